@@ -1,0 +1,2 @@
+add_subdirectory(shuffle)
+add_subdirectory(engine)
