@@ -25,3 +25,9 @@ function(millrace_proto_library name)
 endfunction()
 
 millrace_proto_library(task_proto job task)
+
+millrace_proto_library(cluster_proto client status worker)
+target_link_libraries(cluster_proto PUBLIC task_proto)
+
+millrace_proto_library(services_proto GRPC services)
+target_link_libraries(services_proto PUBLIC cluster_proto)
