@@ -4,5 +4,17 @@ add_library(common STATIC file.cc)
 target_link_libraries(common PUBLIC task_proto absl::cleanup absl::flat_hash_map absl::statusor
                       absl::strings absl::synchronization absl::time fmt::fmt PkgConfig::glog)
 
+add_library(program STATIC address.cc locations.cc program.cc)
+target_link_libraries(program PUBLIC common)
+set_source_files_properties(program.cc PROPERTIES
+                            COMPILE_DEFINITIONS MILLRACE_VERSION="${PROJECT_VERSION}")
+
+add_library(credentials STATIC credentials.cc crypto.cc)
+target_link_libraries(credentials PUBLIC common PRIVATE OpenSSL::Crypto)
+
+add_library(rpc STATIC rpc.cc)
+target_link_libraries(rpc PUBLIC credentials gRPC::grpc++)
+
 add_subdirectory(http)
+add_subdirectory(settings)
 add_subdirectory(storage)

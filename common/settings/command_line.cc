@@ -1,0 +1,185 @@
+#include "common/settings/command_line.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+
+#include "common/program.h"
+#include "common/settings/config_file.h"
+
+namespace millrace {
+namespace {
+
+using Shape = Target::Shape;
+
+std::string VariableFor(const std::string& name) {
+  return "MR_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
+}
+
+// Empty counts as unset.
+std::string Environment(const std::string& variable) {
+  const char* value = getenv(variable.c_str());
+  return value != nullptr ? value : "";
+}
+
+// `place` says where the values were written.
+absl::Status Store(const Target& target, const std::vector<std::string>& values,
+                   const std::string& place) {
+  if (values.size() > 1 && target.shape == Shape::kSingle) {
+    return Invalid("{} takes one value, but has {}: {}", place, values.size(),
+                   absl::StrJoin(values, ", "));
+  }
+  for (const std::string& value : values) {
+    const absl::Status stored = target.store(value);
+    if (!stored.ok()) return Invalid("{}: {}", place, Message(stored));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ConfigFile> FindConfigFile(const std::string& program, std::string path) {
+  if (path.empty()) path = Environment("MR_CONFIG");
+  if (path.empty()) {
+    path = fmt::format("/etc/millrace/{}.toml", program);
+    if (access(path.c_str(), F_OK) != 0) return ConfigFile();
+  }
+  return ReadConfigFile(path);
+}
+
+}  // namespace
+
+struct CommandLine::Entry {
+  CLI::Option* option;
+  Target target;
+  bool layered;
+};
+
+CommandLine::CommandLine(std::shared_ptr<CLI::App> app) : app_(std::move(app)) {}
+
+CommandLine::CommandLine(const std::string& program, const std::string& purpose,
+                         const std::string& examples)
+    : CommandLine(std::make_shared<CLI::App>(purpose, program)) {
+  app_->footer("Examples:\n" + examples);
+  app_->get_formatter()->column_width(30);
+  app_->set_version_flag("--version", fmt::format("{} (Millrace) {}", program, Version()));
+  Option("config", "FILE", &config_path_,
+         fmt::format("A TOML file of settings (default /etc/millrace/{}.toml)", program));
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::Add(const std::string& flag, const std::string& value_name, Target target,
+                      const std::string& help, bool layered) {
+  std::string text = help;
+  if (!target.shown_default.empty()) text += fmt::format(" (default {})", target.shown_default);
+  CLI::Option* option =
+      target.shape == Shape::kSwitch ? app_->add_flag(flag) : app_->add_option(flag)->take_all();
+  option->description(text)->option_text(value_name.empty() ? " " : value_name);
+  if (flag.starts_with("--")) option->group(section_);
+  if (target.shape == Shape::kRepeated)
+    option->expected(1, -1)->allow_extra_args(!flag.starts_with("--"));
+  entries_.push_back({option, std::move(target), layered});
+}
+
+void CommandLine::Setting(const std::string& name, const std::string& value_name, Target target,
+                          const std::string& help) {
+  Add("--" + name, value_name, std::move(target), help, /*layered=*/true);
+}
+
+void CommandLine::Option(const std::string& name, const std::string& value_name, Target target,
+                         const std::string& help) {
+  Add("--" + name, value_name, std::move(target), help, /*layered=*/false);
+}
+
+void CommandLine::Argument(const std::string& name, Target target, const std::string& help,
+                           bool required) {
+  Add(name, "", std::move(target), help, /*layered=*/false);
+  entries_.back().option->required(required);
+}
+
+CommandLine& CommandLine::Subcommand(const std::string& name, const std::string& purpose) {
+  CLI::App* command = app_->add_subcommand(name, purpose)->fallthrough()->footer("");
+  app_->require_subcommand(0, 1);
+  return *subcommands_.emplace_back(new CommandLine(app_->get_subcommand_ptr(command)));
+}
+
+bool CommandLine::chosen() const { return app_->parsed(); }
+
+bool CommandLine::Given(const std::string& name) const { return app_->count("--" + name) > 0; }
+
+absl::Status CommandLine::StoreCommandLine() {
+  for (const Entry& entry : entries_) {
+    RETURN_IF_ERROR(Store(entry.target, entry.option->results(), entry.option->get_name()));
+  }
+  if (rest_ != nullptr) *rest_ = app_->remaining();
+  if (subcommands_.empty()) return absl::OkStatus();
+  std::vector<std::string> names;
+  for (const auto& command : subcommands_) {
+    if (command->chosen()) return command->StoreCommandLine();
+    names.push_back(command->app_->get_name());
+  }
+  return Invalid("name a command: {}", absl::StrJoin(names, ", "));
+}
+
+absl::Status CommandLine::StoreWeakerLayers() {
+  ASSIGN_OR_RETURN(ConfigFile file, FindConfigFile(app_->get_name(), config_path_));
+  std::vector<std::string> known;
+  for (const auto& [option, target, layered] : entries_) {
+    if (!layered) continue;
+    const std::string& name = known.emplace_back(option->get_single_name());
+    const auto in_file = file.extract(name);
+    if (option->count() > 0) continue;
+    if (const std::string text = Environment(VariableFor(name)); !text.empty()) {
+      std::vector<std::string> values = {text};
+      if (target.shape == Shape::kRepeated) values = absl::StrSplit(text, ',');
+      RETURN_IF_ERROR(Store(target, values, VariableFor(name)));
+    } else if (in_file) {
+      RETURN_IF_ERROR(Store(target, in_file.mapped().values, in_file.mapped().place));
+    }
+  }
+  if (file.empty()) return absl::OkStatus();
+  return Invalid("{} is not a setting of {}; its settings are {}", file.begin()->second.place,
+                 app_->get_name(), absl::StrJoin(known, ", "));
+}
+
+absl::StatusOr<std::string> CommandLine::Parse(std::vector<std::string> words) {
+  app_->prefix_command(rest_ != nullptr);
+  for (const auto& command : subcommands_) {
+    if (command->rest_ != nullptr) command->app_->prefix_command()->fallthrough(false);
+  }
+  std::ranges::reverse(words);  // CLI11 takes them from the back.
+  try {
+    app_->parse(words);
+  } catch (const CLI::CallForHelp&) {
+    return app_->help();
+  } catch (const CLI::CallForVersion& version) {
+    return fmt::format("{}\n", version.what());
+  } catch (const CLI::ExtrasError&) {
+    return Invalid("'{}' is not expected here; see {} --help", app_->remaining(true).front(),
+                   app_->get_name());
+  } catch (const CLI::ParseError& error) {
+    return Invalid("{}; see {} --help", error.what(), app_->get_name());
+  }
+  RETURN_IF_ERROR(StoreCommandLine());
+  RETURN_IF_ERROR(StoreWeakerLayers());
+  return "";
+}
+
+void CommandLine::ParseOrExit(int argc, char** argv) {
+  const absl::StatusOr<std::string> answer = Parse({argv + 1, argv + argc});
+  if (!answer.ok()) {
+    PrintError(answer.status());
+    exit(kUsageExitStatus);
+  }
+  if (!answer->empty()) {
+    std::cout << *answer;
+    exit(0);
+  }
+}
+
+}  // namespace millrace
