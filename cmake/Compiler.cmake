@@ -11,7 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # The control plane waits on sockets, so it is compiled for a quick build. Targets on the data path
 # add MILLRACE_HOT_OPTIONS.
-add_compile_options(-O1 -Wall -Wextra)
+add_compile_options(-O1 -Wall -Wextra -Wno-missing-field-initializers)
 set(MILLRACE_HOT_OPTIONS -O3)
 add_link_options(LINKER:--as-needed)
 

@@ -4,8 +4,12 @@
 // again cannot help; kNotFound that the path does not exist.
 #pragma once
 
+#include <absl/time/time.h>
+
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,9 +23,26 @@ namespace millrace {
 struct FileInfo {
   std::string path;
   bool is_folder = false;
+  bool is_special = false;  // Neither a file nor a folder: a pipe, a device or a broken link.
   uint64_t size = 0;
-  // Changes when the file is replaced, but not when it grows.
+  absl::Time modified;
+  // The same by whichever path it is reached, and after a rename where the store has those.
+  std::string identity;
+  // For ReadRange::version.
   std::string version;
+
+  // These are zero or empty where the store has no such thing.
+  uint64_t block_size = 0;
+  uint32_t replicas = 0;
+  uint32_t permissions = 0;
+  std::string owner;
+  std::string group;
+};
+
+// A stretch of a file that is stored in one piece.
+struct Block {
+  uint64_t offset = 0;
+  std::vector<std::string> hosts;
 };
 
 // Reads a file forwards. For one thread.
@@ -39,7 +60,7 @@ struct ReadRange {
   uint64_t end = 0;
   // Where the caller expects to stop. A remote store reads ahead eagerly only as far as this.
   uint64_t likely_end = 0;
-  // If set, a file of another version is an error.
+  // If set, it is an error that the file has been replaced since. One that has grown is fine.
   std::string version;
 };
 
@@ -63,6 +84,19 @@ class Storage {
   virtual absl::StatusOr<std::vector<FileInfo>> List(const std::string& folder) = 0;
   virtual absl::StatusOr<std::unique_ptr<Reader>> Open(const std::string& path,
                                                        const ReadRange& range) = 0;
+  // In order. Empty if the store does not say.
+  virtual absl::StatusOr<std::vector<Block>> Blocks(const std::string& /*path*/) {
+    return std::vector<Block>();
+  }
+
+  // Starts a file in a folder that exists. It replaces any file at `path` when it is closed.
+  virtual absl::StatusOr<std::unique_ptr<Writer>> Create(const std::string& path) = 0;
+  // Makes the folder and its parents, unless they exist.
+  virtual absl::Status MakeFolders(const std::string& path) = 0;
+  // Removes a file, or a folder with all that it holds. A missing one is no error.
+  virtual absl::Status Remove(const std::string& path) = 0;
+  // kAlreadyExists if something is at `to`.
+  virtual absl::Status Rename(const std::string& from, const std::string& to) = 0;
 
   // A job's output appears whole or not at all. The master calls Reserve and journals the answer;
   // attempts call Stage; the master journals the winners' receipts and calls Commit, or else Abort.
@@ -76,7 +110,7 @@ class Storage {
                                                         uint64_t attempt_id,
                                                         const std::string& name) = 0;
   // Publishes these files and _SUCCESS, discards all else, and unlocks. Safe to repeat after a
-  // crash at any point.
+  // crash at any point, or after kUnavailable. After any other error, call Abort.
   virtual absl::Status Commit(const pb::Staging& staging,
                               const std::vector<pb::Receipt>& receipts) = 0;
   // Discards everything staged, and unlocks. Safe to repeat.
@@ -85,5 +119,12 @@ class Storage {
 
 // The storage that holds `path`. It lives as long as the process.
 absl::StatusOr<Storage*> StorageFor(const std::string& path);
+
+// Stat, with a missing path as a value.
+absl::StatusOr<std::optional<FileInfo>> StatIfExists(Storage& storage, const std::string& path);
+
+// Passes the first `size` bytes of the file to `consume`, a stretch at a time, until it fails.
+absl::Status ReadThrough(const FileInfo& file, uint64_t size,
+                         const std::function<absl::Status(std::string_view)>& consume);
 
 }  // namespace millrace
