@@ -2,6 +2,7 @@
 
 find_package(Threads REQUIRED)
 find_package(Protobuf REQUIRED)
+unset(re2_FOUND CACHE)  # Left by pkg-config below, it would make gRPC skip its own search.
 find_package(gRPC CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(BZip2 REQUIRED)

@@ -1,6 +1,6 @@
 # Programs link only the parts that they use, which keeps mr-task quick to start.
 
-add_library(common STATIC file.cc)
+add_library(common STATIC file.cc text.cc)
 target_link_libraries(common PUBLIC task_proto absl::cleanup absl::flat_hash_map absl::statusor
                       absl::strings absl::synchronization absl::time fmt::fmt PkgConfig::glog)
 
@@ -11,6 +11,9 @@ set_source_files_properties(program.cc PROPERTIES
 
 add_library(credentials STATIC credentials.cc crypto.cc)
 target_link_libraries(credentials PUBLIC common PRIVATE OpenSSL::Crypto)
+
+add_library(json STATIC json.cc)
+target_link_libraries(json PUBLIC common PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(rpc STATIC rpc.cc)
 target_link_libraries(rpc PUBLIC credentials gRPC::grpc++)

@@ -1,0 +1,132 @@
+"""Runs clang-tidy on the sources named, and for each header named on a source that includes it.
+
+Nearly all of clang-tidy's time goes on library headers, so two things spare it that work:
+- A source is skipped if it has passed before with the same content, headers, flags and settings.
+- The sources of one target are joined and checked as one. Any that this finds fault with is
+  checked again alone, since two sources may each define the same private name.
+"""
+
+import bisect
+import hashlib
+import itertools
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "millrace", "tidy")
+TIDY = "clang-tidy-19"
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    target: str
+    flags: tuple[str, ...]
+
+
+def compiled_sources() -> dict[Path, Source]:
+    sources = {}
+    for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
+        _compiler, *flags, _o, output, _c, path = shlex.split(entry["command"])
+        target = output.partition(".dir/")[0]
+        sources[Path(path)] = Source(Path(path), target, (*flags, "-Wno-error"))
+    return {path: s for path, s in sources.items() if not path.is_relative_to(ROOT / "build")}
+
+
+def source_at(path: Path, compiled: dict[Path, Source]) -> Source:
+    """A source that this build does not compile borrows the flags of its nearest neighbour."""
+    if path in compiled:
+        return compiled[path]
+    nearest = max(compiled, key=lambda other: len(os.path.commonpath([path, other])))
+    return Source(path, str(path), (*compiled[nearest].flags, f"-I{ROOT}/jobs/include"))
+
+
+@cache
+def files_read(source: Source) -> list[Path]:
+    command = ["c++", *source.flags, "-M", "-MG", str(source.path)]
+    rule = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [Path(name) for name in shlex.split(rule.replace("\\\n", ""))[1:]]
+
+
+@cache
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else ""
+
+
+def pass_mark(source: Source) -> Path:
+    """The file whose presence shows that exactly this input has passed, in any checkout."""
+    inputs = [Path("/usr/bin", TIDY), ROOT / ".clang-tidy", *files_read(source)]
+    text = repr([source.flags, [(str(path), digest(path)) for path in inputs]])
+    return PASSED / hashlib.sha256(text.replace(str(ROOT), "").encode()).hexdigest()
+
+
+def tidy(path: Path, flags: tuple[str, ...]) -> str | None:
+    """Returns the complaints, if there are any."""
+    command = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(path), "--", *flags]
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    return None if run.returncode == 0 else run.stdout or run.stderr
+
+
+def suspects_among(sources: list[Source]) -> list[Source]:
+    """Checks the sources as one. Only if it returns nothing are they all known to be clean."""
+    texts = [source.path.read_text() + "\n" for source in sources]
+    last_lines = list(itertools.accumulate(text.count("\n") for text in texts))
+    with tempfile.NamedTemporaryFile("w", suffix=".cc") as joined:
+        joined.writelines(texts)
+        joined.flush()
+        folders = {f"-iquote{source.path.parent}" for source in sources}
+        complaints = tidy(Path(joined.name), (*sources[0].flags, *folders))
+    if complaints is None:
+        return []
+    lines = re.findall(rf"^{re.escape(joined.name)}:(\d+):\d+: error", complaints, re.MULTILINE)
+    blamed = {sources[bisect.bisect_left(last_lines, int(line))] for line in lines}
+    return [source for source in sources if source in blamed] or sources
+
+
+def check(sources: list[Source]) -> bool:
+    if len(sources) == 1:
+        if complaints := tidy(sources[0].path, sources[0].flags):
+            print(complaints, flush=True)
+            return False
+    elif sources and (suspects := suspects_among(sources)):
+        print("Checking alone:", *(s.path.relative_to(ROOT) for s in suspects), flush=True)
+        results = [check([suspect]) for suspect in suspects]
+        return check([s for s in sources if s not in suspects]) and all(results)
+    for source in sources:
+        pass_mark(source).touch()
+    return True
+
+
+def main(names: list[str]) -> int:
+    PASSED.mkdir(parents=True, exist_ok=True)
+    compiled = compiled_sources()
+    named = {Path(name).resolve() for name in names}
+    sources = {source_at(path, compiled) for path in named if path.suffix == ".cc"}
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        unseen = named.difference(*pool.map(files_read, sources))
+        for source in compiled.values():
+            if unseen and not unseen.isdisjoint(files_read(source)):
+                sources.add(source)
+                unseen.difference_update(files_read(source))
+
+        batches = defaultdict(list)
+        for source in sorted(sources, key=lambda source: source.path):
+            if not pass_mark(source).exists():
+                batches[source.target, source.flags].append(source)
+        print(f"{sum(map(len, batches.values()))} of {len(sources)} sources to check", flush=True)
+        results = list(pool.map(check, sorted(batches.values(), key=len, reverse=True)))
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,14 @@
+// Says what is wrong with a job.
+#pragma once
+
+#include <string>
+
+#include "proto/status.pb.h"
+
+namespace millrace {
+
+// One sentence on why the job failed, waits or is slow, and what would help; empty if nothing is
+// wrong. It is one line of printable UTF-8, whatever the job's own text holds.
+std::string Diagnose(const pb::JobStatus& job);
+
+}  // namespace millrace
