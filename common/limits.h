@@ -17,6 +17,7 @@ inline constexpr size_t kBlobChunkSize = 1 << 20;
 inline constexpr size_t kMaxSpecSize = 4 << 20;
 inline constexpr int kMaxSideFiles = 1000;
 inline constexpr size_t kMaxLabelSize = 256;
+inline constexpr size_t kMaxInputFiles = 2'000'000;
 inline constexpr uint32_t kMaxMaps = 1'000'000;
 inline constexpr uint32_t kMaxReducers = 10'000;
 inline constexpr uint32_t kMaxAttempts = 100;

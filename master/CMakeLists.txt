@@ -1,1 +1,2 @@
 add_subdirectory(web)
+add_subdirectory(planner)

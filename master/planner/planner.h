@@ -11,17 +11,13 @@
 
 namespace millrace {
 
-// A job past one of these is refused.
-inline constexpr size_t kMaxInputFiles = 2'000'000;
-inline constexpr size_t kMaxMaps = 500'000;
-inline constexpr uint32_t kMaxReducers = 10'000;
-
 struct Plan {
   // One for each map, in input order. Empty input gives one split with no pieces.
   std::vector<pb::Split> splits;
   uint64_t input_size = 0;  // In bytes, as stored.
   uint64_t input_files = 0;
-  uint32_t reducers = 0;  // 0 if maps write the output.
+  uint64_t split_size = 0;  // What splits were cut to, in bytes; 0 if they were cut by lines.
+  uint32_t reducers = 0;    // 0 if maps write the output.
   // For the job's summary, such as a large file that cannot be cut.
   std::vector<std::string> notes;
 };

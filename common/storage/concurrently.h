@@ -1,0 +1,14 @@
+// Hiding a remote store's latency when there are many small things to ask of it.
+#pragma once
+
+#include <functional>
+
+#include "common/status.h"
+
+namespace millrace {
+
+// Calls `work` for each index below `count`, from several threads. After a failure it starts no
+// more, and returns the failure with the lowest index.
+absl::Status ForEachConcurrently(size_t count, const std::function<absl::Status(size_t)>& work);
+
+}  // namespace millrace
