@@ -52,10 +52,10 @@ class Columns {
     const auto bytes = LoadPrefix<uint64_t>(text.data(), size_);
     const uint64_t first = bytes & 0xFF;
     const bool is_signed = ((first - '+') & ~2ULL) == 0 && size_ > 1;  // '+' or '-'.
-    uint64_t digits = ((bytes ^ 0x3030303030303030) & ~(is_signed * 0xFFULL)) << (64 - 8 * size_);
-    if (((digits + 0x7676767676767676) | digits) & 0x8080808080808080) return AnyInteger(text);
-    digits = (digits * 2561 >> 8 & 0x00FF00FF00FF00FF) * 6553601 >> 16 & 0x0000FFFF0000FFFF;
-    const auto value = static_cast<int64_t>(digits * 42949672960001 >> 32);
+    const uint64_t digits = ((bytes ^ 0x3030303030303030) & ~(is_signed * 0xFFULL))
+                            << (64 - 8 * size_);
+    if (internal::NonDigits(digits) != 0) return AnyInteger(text);
+    const auto value = static_cast<int64_t>(internal::FromEightDigits(digits));
     const int64_t negative = first == '-';
     return (value ^ -negative) + negative;
   }

@@ -67,6 +67,18 @@ MR_INLINE uint64_t EightDigits(uint64_t n) {
   return tens | (twos - tens * 10) << 8;
 }
 
+// The inverse. Each step joins neighbouring lanes with one multiply.
+MR_INLINE uint64_t FromEightDigits(uint64_t digits) {
+  const uint64_t twos = digits * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FF;
+  const uint64_t fours = twos * (100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFF;
+  return fours * (10000ULL << 32 | 1) >> 32;
+}
+
+// Not zero if any byte is above 9.
+MR_INLINE uint64_t NonDigits(uint64_t digits) {
+  return ((digits + 0x7676767676767676) | digits) & 0x8080808080808080;
+}
+
 // About three times as fast as std::to_chars on long numbers.
 MR_INLINE char* PutDigits(char* to, uint64_t n) {
   constexpr uint64_t kZeros = 0x3030303030303030;
