@@ -29,7 +29,7 @@ inline constexpr auto kPowersOfTen = [] {
 }();
 
 // Writes a value below 10^width with leading zeros. width <= 18.
-inline char* PutPadded(char* to, uint64_t value, int width) {
+[[gnu::noinline]] inline char* PutPadded(char* to, uint64_t value, int width) {
   char digits[32];
   PutDigits(digits, kPowersOfTen[width] + value);
   std::memcpy(to, digits + 1, width);
@@ -117,7 +117,7 @@ class Decimal {
     const auto bits = static_cast<internal::Uint128>(units());
     return high_ < 0 ? -bits : bits;
   }
-  static char* PutMagnitude(char* to, internal::Uint128 value) {
+  [[gnu::noinline]] static char* PutMagnitude(char* to, internal::Uint128 value) {
     if (value < kPart) return internal::PutDigits(to, static_cast<uint64_t>(value));
     const internal::Uint128 upper = value / kPart;
     const auto lower = static_cast<uint64_t>(value - upper * kPart);
@@ -134,7 +134,7 @@ class Decimal {
   int scale_ = kUsualScale;
 };
 
-inline bool Decimal::Rescale(int scale) {
+[[gnu::noinline]] inline bool Decimal::Rescale(int scale) {
   if (scale <= scale_) return true;
   internal::Int128 scaled = units();
   for (int left = scale - scale_; left > 0; left -= 18) {
@@ -145,7 +145,7 @@ inline bool Decimal::Rescale(int scale) {
   return true;
 }
 
-inline Decimal Decimal::Trimmed() const {
+[[gnu::noinline]] inline Decimal Decimal::Trimmed() const {
   if (units() == 0) return {0, -kMaxScale};
   Decimal trimmed = *this;
   for (int zeros = 16; zeros > 0; zeros /= 2) {

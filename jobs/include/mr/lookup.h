@@ -53,14 +53,14 @@ class Lookup {
     file_.ForEach<Format>([this](const Key& key, const auto&... columns) {
       const Value value(Keep(columns)...);
       if (rows_.try_emplace(Keep(key), value).first->second != value) {
-        Reject("an earlier row gives " + ToString(key) + " another value");
+        Reject(internal::Concat({"an earlier row gives ", ToString(key), " another value"}));
       }
     });
     loaded_ = true;
   }
 
   [[noreturn]] MR_COLD void RejectUnknown(const Key& key) const {
-    Reject(internal::Excerpt(ToString(key)) + " is not in the side file " + name_);
+    Reject(internal::Concat({ToString(key), " is not a key in the side file ", name_}));
   }
 
   // A copy that does not depend on the reader's buffers.

@@ -13,7 +13,7 @@
 #include <mr/input.h>
 #include <mr/mean.h>
 #include <mr/param.h>
-#include <mr/table/survey.h>
+#include <mr/table/reader.h>
 
 #include <cstdint>
 #include <optional>
@@ -23,74 +23,6 @@
 namespace mr {
 namespace internal {
 
-// The part of a table's reader that does not depend on its columns' types.
-class TableReader {
- public:
-  MR_COLD void Close() const {
-    if (fields_.unfinished().empty()) return;
-    Fail(path_ + ": a quote is never closed, in the row " + Excerpt(fields_.unfinished()));
-  }
-
- protected:
-  MR_COLD void Open(const InputFile& file, const Shape& shape, DateOrder date_order) {
-    path_ = file.path();
-    shape_ = &shape;
-    survey_ = Survey::Choose(file, shape, date_order);
-    char mark = form().spelling.decimal_mark;
-    if (mark == 0) mark = survey_->has_decimal_commas() ? ',' : '.';
-    quick_ = QuickForm(form().dialect, form().spelling, mark);
-    quick_from_ = usual_quick_from_ =
-        QuickForm::Suits(form().dialect, mark) ? survey_->headings_end() : kNever;
-  }
-
-  // Parts a line into fields_, and returns how many rows they make. Throws if it is a bad record.
-  [[gnu::noinline]] size_t Split(const Line& line) {
-    if (survey_->IsHeading(line.index())) {
-      if (line.index() + 1 == survey_->headings_end()) NoteHeadings();
-      return 0;
-    }
-    const Fields::Quoting quoting = fields_.Read(line.text(), form().dialect);
-    const size_t unfinished = fields_.unfinished().size();
-    quick_from_ = unfinished != 0 ? kNever : usual_quick_from_;
-    if (unfinished > kMaxRowSize) Refuse("a quote is still open after 64 MiB");
-    if (unfinished != 0) return 0;
-    if (quoting != Fields::Quoting::kSound) Throw(line, ComplainOfQuoting(quoting));
-    if (fields_.used() == 0) return 0;
-    const size_t count = CountRows(fields_, form(), *shape_);
-    if (count == 0) Throw(line, ComplainOfCount(fields_, form(), *shape_));
-    return count;
-  }
-
-  [[noreturn]] MR_COLD void Throw(const Line& line, Complaint complaint) const {
-    if (complaint.needs_option) Refuse(complaint.reason);
-    if (survey_->MightBeHeading(line.index())) {
-      complaint.reason.append(" (if the line is a heading, add --header ");
-      complaint.reason.append(ToString(survey_->first_row())).append(")");
-    }
-    Reject(complaint.reason);
-  }
-
-  const Form& form() const { return survey_->form(); }
-
-  QuickForm quick_;
-  uint64_t quick_from_ = 0;  // The first line that may take the fast path.
-  std::string rest_;
-  Fields fields_;
-
- private:
-  static constexpr uint64_t kNever = UINT64_MAX;
-  static constexpr size_t kMaxRowSize = 64 << 20;
-
-  MR_COLD void NoteHeadings() const {
-    if (!survey_->headings().empty()) Note(path_ + ": skipped as headings: " + survey_->headings());
-  }
-
-  std::string path_;
-  const Shape* shape_ = nullptr;
-  std::optional<Survey> survey_;
-  uint64_t usual_quick_from_ = 0;
-};
-
 // A table with dates declares this parameter for its job.
 struct DateFormat {
   Param<std::string> pattern{
@@ -99,7 +31,8 @@ struct DateFormat {
   DateOrder order() const {
     const DateOrder order = DateOrderOf(*pattern);
     if (order == DateOrder::kUnknown && !pattern->empty()) {
-      Fail("--param date-format=" + *pattern + " is not like DD/MM/YYYY, MM/DD/YYYY or YY/MM/DD");
+      Fail(Concat(
+          {"--param date-format=", *pattern, " is not like DD/MM/YYYY, MM/DD/YYYY or YY/MM/DD"}));
     }
     return order;
   }

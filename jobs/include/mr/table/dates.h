@@ -12,7 +12,7 @@
 namespace mr::internal {
 
 // The order that a pattern such as "DD/MM/YYYY" or "%m/%d/%y" gives.
-inline DateOrder DateOrderOf(std::string_view pattern) {
+MR_COLD inline DateOrder DateOrderOf(std::string_view pattern) {
   std::string order;
   for (const char c : pattern) {
     const char letter = LowerCase(c);
@@ -24,14 +24,14 @@ inline DateOrder DateOrderOf(std::string_view pattern) {
 }
 
 // The pattern in `order` that is written like `date`: "03.12.81" gives "DD.MM.YY" or "MM.DD.YY".
-inline std::string PatternLike(std::string_view date, DateOrder order) {
-  std::string pattern;
-  for (const char* name :
-       order == DateOrder::kDayFirst ? std::array{"DD", "MM"} : std::array{"MM", "DD"}) {
+MR_COLD inline std::string PatternLike(std::string_view date, DateOrder order) {
+  const auto take_gap = [&] {
     TakeDigits(date);
-    pattern.append(name).append(TakeWhile(date, [](char c) { return !IsDigit(c); }));
-  }
-  return pattern.append(TakeDigits(date).size(), 'Y');
+    return TakeWhile(date, [](char c) { return !IsDigit(c); });
+  };
+  const bool day_first = order == DateOrder::kDayFirst;
+  return Concat({day_first ? "DD" : "MM", take_gap(), day_first ? "MM" : "DD", take_gap(),
+                 TakeDigits(date).size() == 4 ? "YYYY" : "YY"});
 }
 
 // One of a date's three parts.
@@ -54,7 +54,7 @@ inline int MonthNamed(std::string_view word) {
   return 0;
 }
 
-inline bool TakeDatePart(std::string_view& text, DatePart& part) {
+[[gnu::noinline]] inline bool TakeDatePart(std::string_view& text, DatePart& part) {
   const std::string_view digits = TakeDigits(text);
   if (digits.empty()) {
     part.value = MonthNamed(TakeWhile(text, IsLetter));
@@ -73,8 +73,8 @@ inline bool TakeDatePart(std::string_view& text, DatePart& part) {
   return true;
 }
 
-inline std::optional<Date> DateOf(const DatePart& year, const DatePart& month,
-                                  const DatePart& day) {
+[[gnu::noinline]] inline std::optional<Date> DateOf(const DatePart& year, const DatePart& month,
+                                                    const DatePart& day) {
   if (year.is_month || day.is_month || day.is_year || month.is_year || year.digits < 2) return {};
   // Two-digit years follow Oracle's rule.
   const int century = year.digits == 4 ? 0 : year.value >= 50 ? 1900 : 2000;
@@ -142,7 +142,7 @@ inline int64_t TakeFraction(std::string_view& text) {
 }
 
 // Takes a time of day such as "9:30" or "09:30:15.25 PM", and gives it in microseconds.
-inline bool TakeClock(std::string_view& text, int64_t& micros) {
+[[gnu::noinline]] inline bool TakeClock(std::string_view& text, int64_t& micros) {
   bool morning = Take(text, "上午");
   bool afternoon = Take(text, "下午");
   TakeSpaces(text);

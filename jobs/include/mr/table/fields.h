@@ -13,9 +13,9 @@ namespace mr::internal {
 struct Dialect {
   static constexpr std::string_view kBlanks = " ";
 
-  std::string separator = "\t";  // kBlanks stands for any run of spaces and tabs.
-  bool quotes = true;            // Whether RFC 4180 quotes are read.
-  bool multiline = false;        // Whether quotes may hold line breaks.
+  std::string_view separator = "\t";  // kBlanks stands for any run of spaces and tabs.
+  bool quotes = true;                 // Whether RFC 4180 quotes are read.
+  bool multiline = false;             // Whether quotes may hold line breaks.
 
   bool blanks() const { return separator == kBlanks; }
   // Whether `c` is trimmed from a field's ends.
@@ -29,11 +29,14 @@ class Fields {
  public:
   enum class Quoting { kSound, kLeftOpen, kTextAfterQuote };
 
+  MR_COLD ~Fields() = default;
+
   // Reads the next line. The fields last until the next call, and no longer than `line`.
   Quoting Read(std::string_view line, const Dialect& dialect);
 
   // Under `multiline`: the text so far of a row whose quote is still open. Otherwise empty.
   std::string_view unfinished() const { return is_open_ ? lines_ : std::string_view(); }
+  void AbandonRow() { is_open_ = false; }
 
   size_t size() const { return fields_.size(); }
   std::string_view operator[](size_t index) const { return fields_[index]; }
@@ -48,10 +51,9 @@ class Fields {
   }
 
   // The fields from `first` on, joined by tabs. It lasts until the next call.
-  std::string_view JoinFrom(size_t first) {
+  MR_COLD std::string_view JoinFrom(size_t first) {
     joined_.clear();
-    for (size_t i = first; i < size(); ++i)
-      joined_.append(i > first ? "\t" : "").append(fields_[i]);
+    for (size_t i = first; i < size(); ++i) Append(joined_, {i > first ? "\t" : "", fields_[i]});
     return joined_;
   }
 
@@ -71,22 +73,22 @@ MR_COLD inline Fields::Quoting Fields::Read(std::string_view line, const Dialect
   if (!is_open_) {
     const Quoting quoting = Split(line, dialect);
     is_open_ = dialect.multiline && quoting == Quoting::kLeftOpen;
-    if (is_open_) lines_ = line;
+    if (is_open_) lines_ = Concat({line});
     return quoting;
   }
-  lines_.append("\n").append(line);
+  Append(lines_, {"\n", line});
   // The new line alone shows whether the row ends, so a long row is not split again and again.
-  is_open_ = Split(std::string("\"").append(line), dialect) == Quoting::kLeftOpen;
+  is_open_ = Split(Concat({"\"", line}), dialect) == Quoting::kLeftOpen;
   return is_open_ ? Quoting::kLeftOpen : Split(lines_, dialect);
 }
 
-inline bool Fields::TakeQuoted(std::string_view& line) {
+MR_COLD inline bool Fields::TakeQuoted(std::string_view& line) {
   const size_t start = unquoted_.size();
   for (bool doubled = true; doubled;) {
     const size_t quote = line.find('"');
     if (quote == line.npos) return false;
     doubled = line.substr(quote + 1).starts_with('"');
-    unquoted_.append(line.data(), quote + (doubled ? 1 : 0));
+    Append(unquoted_, {line.substr(0, quote + (doubled ? 1 : 0))});
     line.remove_prefix(quote + (doubled ? 2 : 1));
   }
   fields_.push_back(std::string_view(unquoted_).substr(start));

@@ -22,16 +22,18 @@ struct Complaint {
   bool needs_option = false;  // So it must not be skipped.
 };
 
+MR_COLD inline std::string Count(size_t count) { return ToString(count); }
+
 // `text` in quotes, cut short between characters if it is long.
 MR_COLD inline std::string Excerpt(std::string_view text) {
   constexpr size_t kLongest = 80;
   size_t size = text.size() < kLongest ? text.size() : kLongest;
   while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  return std::string("\"").append(text, 0, size).append(size < text.size() ? "...\"" : "\"");
+  return Concat({"\"", text.substr(0, size), size < text.size() ? "...\"" : "\""});
 }
 
 // Whether each lead byte has its continuation bytes, which text in other encodings soon fails.
-inline bool LooksLikeUtf8(std::string_view text) {
+MR_COLD inline bool LooksLikeUtf8(std::string_view text) {
   int owed = 0;
   for (const char c : text) {
     const int ones = std::countl_one(static_cast<uint8_t>(c));
@@ -56,20 +58,15 @@ MR_COLD inline size_t CountRows(const Fields& fields, const Form& form, const Sh
   return 1;
 }
 
-MR_COLD inline std::string NameOfSeparator(const Dialect& dialect) {
-  if (dialect.blanks()) return "blanks";
-  return dialect.separator == "\t" ? "tabs" : Excerpt(dialect.separator);
-}
-
 MR_COLD inline Complaint ComplainOfCount(const Fields& fields, const Form& form,
                                          const Shape& shape) {
-  const size_t found = fields.size() < shape.columns ? fields.size() : fields.used();
-  std::string reason = "expected ";
-  if (shape.has_rest) reason += "at least ";
-  reason += ToString(shape.columns);
-  if (shape.columns == 1) return {reason.append(" field, but found ").append(ToString(found))};
-  reason.append(" fields parted by ").append(NameOfSeparator(form.dialect));
-  return {reason.append(", but found ").append(ToString(found))};
+  const std::string_view separator = form.dialect.separator;
+  const std::string_view name = separator == "\t" ? "tabs" : form.dialect.blanks() ? "blanks" : "";
+  const std::string_view quote = name.empty() ? "'" : "";
+  return {Concat({"expected ", shape.has_rest ? "at least " : "", Count(shape.columns),
+                  shape.columns == 1 ? " field" : " fields", ", but found ",
+                  Count(fields.size() < shape.columns ? fields.size() : fields.used()), " between ",
+                  quote, name.empty() ? separator : name, quote})};
 }
 
 MR_COLD inline Complaint ComplainOfQuoting(Fields::Quoting quoting) {
@@ -77,34 +74,43 @@ MR_COLD inline Complaint ComplainOfQuoting(Fields::Quoting quoting) {
   return {"a quote is not closed on its line; if fields hold line breaks, add --multiline", true};
 }
 
+constexpr const char* Wording(Fault fault) {
+  switch (fault) {
+    case Fault::kNotInteger:
+      return "is not an integer";
+    case Fault::kOutOfRange:
+      return "is out of range or has too many digits";
+    case Fault::kNotName:
+      return "is a number where a name belongs";
+    case Fault::kNotDate:
+      return "is not a date such as 1980-12-17";
+    case Fault::kNotTime:
+      return "is not a time such as 2024-03-01T09:30:00";
+    case Fault::kAmbiguousNumber:
+      return "reads two ways; add --decimal-mark . or --decimal-mark ,";
+    case Fault::kAmbiguousDate:
+      return "reads two ways; add --param date-format=";
+    default:
+      return "is not a number";
+  }
+}
+
 MR_COLD inline Complaint ComplainOfField(const Fields& fields, Misfit misfit) {
   const std::string_view field = fields[misfit.field];
-  std::string reason = std::string("field ").append(ToString(misfit.field + 1));
-  if (misfit.fault == Fault::kEmpty) return {reason.append(" is empty")};
-  if (!LooksLikeUtf8(field)) {
-    return {reason.append(" is not UTF-8; name the file's encoding, as in --encoding gbk"), true};
+  Complaint complaint = {Concat({"field ", Count(misfit.field + 1)}), IsAmbiguity(misfit.fault)};
+  if (misfit.fault == Fault::kEmpty) {
+    Append(complaint.reason, {" is empty"});
+  } else if (!LooksLikeUtf8(field)) {
+    Append(complaint.reason, {" is not UTF-8; name the file's encoding, as in --encoding gbk"});
+    complaint.needs_option = true;
+  } else {
+    Append(complaint.reason, {", ", Excerpt(field), ", ", Wording(misfit.fault)});
   }
-  reason.append(", ").append(Excerpt(field)).append(", ");
-  switch (misfit.fault) {
-    case Fault::kAmbiguousNumber:
-      return {reason.append("reads two ways; add --decimal-mark . or --decimal-mark ,"), true};
-    case Fault::kAmbiguousDate:
-      reason.append("reads two ways; add --param date-format=");
-      reason.append(PatternLike(field, DateOrder::kDayFirst)).append(" or --param date-format=");
-      return {reason.append(PatternLike(field, DateOrder::kMonthFirst)), true};
-    case Fault::kNotInteger:
-      return {reason.append("is not an integer")};
-    case Fault::kOutOfRange:
-      return {reason.append("is out of range or has too many digits")};
-    case Fault::kNotName:
-      return {reason.append("is a number where a name belongs")};
-    case Fault::kNotDate:
-      return {reason.append("is not a date such as 1980-12-17")};
-    case Fault::kNotTime:
-      return {reason.append("is not a time such as 2024-03-01T09:30:00")};
-    default:
-      return {reason.append("is not a number")};
+  if (misfit.fault == Fault::kAmbiguousDate) {
+    Append(complaint.reason, {PatternLike(field, DateOrder::kDayFirst), " or --param date-format=",
+                              PatternLike(field, DateOrder::kMonthFirst)});
   }
+  return complaint;
 }
 
 }  // namespace mr::internal

@@ -11,19 +11,19 @@
 namespace mr::internal {
 
 // Takes a sign, and returns whether it was a minus, ASCII or typographic.
-inline bool TakeSign(std::string_view& text) {
+MR_COLD inline bool TakeSign(std::string_view& text) {
   return !Take(text, '+') && (Take(text, '-') || Take(text, "\u2212"));
 }
 
 // Whether `text` has the shape of 1,250 or 12.500, whose mark may part thousands.
-inline bool LooksGrouped(std::string_view text) {
+MR_COLD inline bool LooksGrouped(std::string_view text) {
   const std::string_view lead = TakeDigits(text);
   return !lead.empty() && lead.size() <= 3 && lead[0] != '0' &&
          (Take(text, ',') || Take(text, '.')) && TakeDigits(text).size() == 3 && text.empty();
 }
 
 // Where the decimal mark is in an unsigned number, or npos.
-inline size_t FindDecimalMark(std::string_view text, const Spelling& spelling) {
+MR_COLD inline size_t FindDecimalMark(std::string_view text, const Spelling& spelling) {
   if (spelling.decimal_mark != 0) return text.find(spelling.decimal_mark);
   const size_t last = text.find_last_of(".,");
   // A mark that comes twice parts thousands.
@@ -31,9 +31,9 @@ inline size_t FindDecimalMark(std::string_view text, const Spelling& spelling) {
 }
 
 // Appends the digits of a number's whole part, which may be grouped in threes.
-inline bool AppendWholePart(std::string_view text, std::string& digits) {
+MR_COLD inline bool AppendWholePart(std::string_view text, std::string& digits) {
   const std::string_view lead = TakeDigits(text);
-  digits += lead;
+  Append(digits, {lead});
   if (text.empty()) return true;
   if (lead.empty() || lead.size() > 3 || lead[0] == '0') return false;
   for (const char* mark : {",", ".", "'", "\u2019", "\u00a0", "\u202f"}) {
@@ -41,7 +41,7 @@ inline bool AppendWholePart(std::string_view text, std::string& digits) {
     while (Take(text, mark)) {
       const std::string_view group = TakeDigits(text);
       if (group.size() != 3) return false;
-      digits += group;
+      Append(digits, {group});
     }
     break;
   }
@@ -49,7 +49,7 @@ inline bool AppendWholePart(std::string_view text, std::string& digits) {
 }
 
 // Removes an ending such as "e-5" from `text`, and gives its value.
-inline Fault TakeExponent(std::string_view& text, int64_t& exponent) {
+MR_COLD inline Fault TakeExponent(std::string_view& text, int64_t& exponent) {
   const size_t at = text.find_first_of("eE");
   if (at == text.npos) return Fault::kNone;
   std::string_view ending = text.substr(at + 1);
@@ -80,7 +80,7 @@ MR_COLD inline Fault ParseNumber(std::string_view text, const Spelling& spelling
     if (!rest.empty() || (text[mark] == ',' && (fraction.empty() || mark == 0))) {
       return Fault::kNotNumber;
     }
-    digits += fraction;
+    Append(digits, {fraction});
     exponent -= static_cast<int64_t>(fraction.size());
   }
   if (digits.empty()) return Fault::kNotNumber;
@@ -103,13 +103,13 @@ MR_COLD inline Fault ParseNumber(std::string_view text, Spelling spelling, int64
   return integer ? Fault::kNone : Fault::kNotInteger;
 }
 
-inline bool IsNumber(std::string_view text) {
+MR_COLD inline bool IsNumber(std::string_view text) {
   Decimal ignored;
   return ParseNumber(text, Spelling(), ignored) != Fault::kNotNumber;
 }
 
 // Whether a person would take `text` for a number, even a damaged one: "12x", "-.5", "$40".
-inline bool StartsLikeNumber(std::string_view text) {
+MR_COLD inline bool StartsLikeNumber(std::string_view text) {
   Take(text, '(');
   TakeSign(text);
   for (const char* currency : {"$", "€", "£", "¥", "￥"}) Take(text, currency);
@@ -120,7 +120,7 @@ inline bool StartsLikeNumber(std::string_view text) {
 }
 
 // Whether `text` is what programs and spreadsheets write in place of a number.
-inline bool MarksMissingValue(std::string_view text) {
+MR_COLD inline bool MarksMissingValue(std::string_view text) {
   TakeSign(text);
   for (const char* word : {"n/a", "na", "n.a.", "nan", "null", "none", "nil", "inf", "infinity",
                            "\\n", "#n/a", "#name?"}) {

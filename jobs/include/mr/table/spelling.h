@@ -3,6 +3,8 @@
 
 #include <mr/bytes.h>
 
+#include <initializer_list>
+#include <string>
 #include <string_view>
 
 namespace mr::internal {
@@ -47,16 +49,27 @@ constexpr bool IsWord(std::string_view text, std::string_view lower) {
   return true;
 }
 
+// All text is put together here, since inlining std::string's code at each use compiles slowly.
+MR_COLD inline void Append(std::string& to, std::initializer_list<std::string_view> parts) {
+  for (const std::string_view part : parts) to.append(part);
+}
+
+MR_COLD inline std::string Concat(std::initializer_list<std::string_view> parts) {
+  std::string text;
+  Append(text, parts);
+  return text;
+}
+
 // The Take functions remove something from the front of `text`, if it is there.
 
-MR_INLINE bool Take(std::string_view& text, char prefix) {
+inline bool Take(std::string_view& text, char prefix) {
   if (text.empty() || text[0] != prefix) return false;
   text.remove_prefix(1);
   return true;
 }
 
 // `prefix` is not empty.
-MR_INLINE bool Take(std::string_view& text, std::string_view prefix) {
+inline bool Take(std::string_view& text, std::string_view prefix) {
   if (text.size() < prefix.size() || text[0] != prefix[0]) return false;
   if (std::memcmp(text.data(), prefix.data(), prefix.size()) != 0) return false;
   text.remove_prefix(prefix.size());

@@ -1,4 +1,5 @@
-// Working out a file's form from its first lines. Every split sees the same ones, so all agree.
+// Reading a file's first lines with one separator, to find its headings and see how well that
+// separator fits. Every split sees the same lines, so all agree.
 #pragma once
 
 #include <mr/input.h>
@@ -11,236 +12,166 @@
 
 namespace mr::internal {
 
-// How many lines are surveyed, after those that --header names.
-inline constexpr size_t kSurveyLines = 25;
-inline constexpr size_t kMaxHeadings = 5;
-
-// The first lines of a file, read with one separator.
 class Survey {
  public:
-  Survey(const InputFile& file, const Shape& shape, const Form& form);
+  // How many lines it reads, after those that --header names.
+  static constexpr size_t kLines = 25;
+  static constexpr size_t kMaxHeadings = 5;
 
-  const Form& form() const { return form_; }
-  bool has_decimal_commas() const { return has_decimal_commas_; }
+  struct Headings {
+    size_t named = 0;    // The lines that --header names, empty ones included.
+    uint32_t found = 0;  // A bit for each further line that is a heading.
+    size_t end = 0;      // The line after the last.
+    size_t count = 0;
+    bool any_unparted = false;  // One of them has no separator at all.
+    std::string text;           // For the job's summary.
 
-  // Lines from here on are past all headings.
-  size_t headings_end() const { return headings_end_; }
-  bool IsHeading(size_t line) const {
-    return line < named_lines_ || (line < headings_end_ && (found_ >> (line - named_lines_) & 1));
-  }
-  // Whether the line comes before the first row, in a file whose headings were worked out.
-  bool MightBeHeading(size_t line) const { return guessing_ && rows_ > 0 && line < first_row_; }
-  size_t first_row() const { return first_row_; }
-  // For the job's summary.
-  const std::string& headings() const { return headings_; }
+    bool Has(size_t line) const {
+      return line < named || (line < end && (found >> (line - named) & 1) != 0);
+    }
+  };
 
-  // Tries each separator and picks one. Fails the job if none reads the file, or two do.
-  static Survey Choose(const InputFile& file, const Shape& shape, DateOrder date_order);
+  // The lines that parse, or that would once an option settles them.
+  struct Rows {
+    size_t count = 0;
+    size_t first_line = 0;
+    size_t fields = 0;
+    bool any_ambiguous = false;
+    bool any_comma = false;  // In a number.
+    bool any_decimal_comma = false;
+  };
+
+  // The lines that do not parse, headings included.
+  struct Others {
+    size_t count = 0;
+    size_t nearness = 0;  // Higher, the nearer they come to a row's count of fields.
+    bool any_full = false;
+    bool any_bad = false;
+    size_t line = 0;  // The first bad one, or else the last.
+    Complaint complaint;
+  };
+
+  Survey(const InputFile& file, const Shape& shape, std::string_view separator, DateOrder order);
+  MR_COLD ~Survey() = default;
+
+  Form form;
+  bool guesses_headings;  // Neither --header nor _SUCCESS says how many there are.
+  Headings headings;
+  Rows rows;
+  Others others;
 
  private:
-  void Add(size_t first_line, size_t end_line, std::string_view text, Fields::Quoting quoting,
-           Fields& fields);
-  bool AddRows(Fields& fields, Complaint& complaint);
+  // A row's lines, which are several only under --multiline.
+  struct Place {
+    size_t first;
+    size_t end;
+    std::string_view text;
+  };
+
+  void Add(Place place, Fields::Quoting quoting, Fields& fields);
+  // False if a field does not fit.
+  bool AddRows(Place place, Fields& fields, size_t count);
+  void AddOther(Place place, const Fields& fields, bool well_quoted);
+  void AddHeading(Place place, const Fields& fields);
   bool LooksLikeHeading(const Fields& fields) const;
-  void AddHeading(size_t end_line, std::string_view text, const Fields& fields);
-  bool Beats(const Survey& earlier, bool is_job_output) const;
-  void CheckForRows(const InputFile& file) const;
-  [[noreturn]] static void FailAt(const InputFile& file, size_t line, std::string_view reason);
 
-  const Shape* shape_;
-  Form form_;
-  bool guessing_;        // Neither --header nor _SUCCESS says how many headings there are.
-  size_t named_lines_;   // By --header.
-  size_t max_headings_;  // Lines with no text count for --header, but need not be counted.
-
-  size_t text_lines_ = 0;
-  size_t nearness_ = 0;  // Higher, the nearer those lines come to a row's count of fields.
-  size_t heading_count_ = 0;
-  size_t headings_end_ = 0;
-  uint32_t found_ = 0;  // A bit for each surveyed line that is a heading.
-  std::string headings_;
-  bool filled_ = false;           // A line so far has filled every column.
-  bool titles_unparted_ = false;  // A heading has no separator at all.
-
-  size_t rows_ = 0;  // Lines that parse, or would once an option settles them.
-  size_t first_row_ = 0;
-  size_t fields_ = 0;
-  bool has_commas_ = false;  // In their numbers.
-  bool has_decimal_commas_ = false;
-  bool doubtful_ = false;  // One of them has an ambiguous field.
-
-  size_t complaint_line_ = 0;  // The first bad line, or else the last heading.
-  Complaint complaint_;
-  bool has_bad_line_ = false;
+  const Shape& shape_;
 };
 
-MR_COLD inline Survey::Survey(const InputFile& file, const Shape& shape, const Form& form)
-    : shape_(&shape),
-      form_(form),
-      guessing_(file.options().header < 0 && !file.is_job_output()),
-      named_lines_(file.options().header < 0 ? 0 : file.options().header),
-      max_headings_(guessing_ ? kMaxHeadings : named_lines_),
-      headings_end_(named_lines_) {
-  form_.dialect.quotes = !file.is_job_output() || form.dialect.separator != "\t";
-  form_.spelling.points_may_group = form.dialect.separator == ";";
+MR_COLD inline Survey::Survey(const InputFile& file, const Shape& shape, std::string_view separator,
+                              DateOrder order)
+    : guesses_headings(file.options().header < 0 && !file.is_job_output()), shape_(shape) {
+  const abi::InputOptions& options = file.options();
+  form.dialect = {separator, !file.is_job_output() || separator != "\t", options.multiline};
+  form.spelling = {options.decimal_mark.size != 0 ? *options.decimal_mark.data : '\0',
+                   separator == ";", order};
+  headings.named = headings.end = options.header < 0 ? 0 : options.header;
+
   Fields fields;
   const std::span<const abi::Bytes> head = file.head();
-  for (size_t line = 0, first = 0; line < head.size() && line < named_lines_ + kSurveyLines;) {
-    const Fields::Quoting quoting = fields.Read(head[line++], form_.dialect);
-    if (line == named_lines_ && !fields.unfinished().empty()) {
-      fields = Fields();  // A quote in a named heading does not reach into the rows.
-      first = line;
-    } else if (fields.unfinished().empty()) {
-      Add(first, line, head[first], quoting, fields);
-      first = line;
-    }
+  for (size_t first = 0, end = 1; end <= head.size() && end <= headings.named + kLines; ++end) {
+    const Fields::Quoting quoting = fields.Read(head[end - 1], form.dialect);
+    if (end == headings.named) fields.AbandonRow();
+    if (!fields.unfinished().empty()) continue;
+    Add({first, end, head[first]}, quoting, fields);
+    first = end;
   }
-  form_.spelling.points_may_group |= has_decimal_commas();
+  form.spelling.points_may_group |= rows.any_decimal_comma;
 }
 
-MR_COLD inline void Survey::Add(size_t first_line, size_t end_line, std::string_view text,
-                                Fields::Quoting quoting, Fields& fields) {
-  const bool sound = quoting == Fields::Quoting::kSound;
-  if (sound && fields.used() == 0) return;
-  if (first_line < named_lines_) return AddHeading(end_line, text, fields);
-  ++text_lines_;
-  nearness_ += fields.size() < shape_->columns
-                   ? fields.size()
-                   : shape_->columns + (fields.used() == shape_->columns ? 1 : 0);
-  Complaint complaint;
-  if (!sound) {
-    complaint = ComplainOfQuoting(quoting);
-  } else if (AddRows(fields, complaint)) {
-    if (rows_++ == 0) first_row_ = first_line;
-    return;
+MR_COLD inline void Survey::Add(Place place, Fields::Quoting quoting, Fields& fields) {
+  const bool well_quoted = quoting == Fields::Quoting::kSound;
+  if (well_quoted && fields.used() == 0) return;
+  if (place.first < headings.named) return AddHeading(place, fields);
+  const size_t count = well_quoted ? CountRows(fields, form, shape_) : 0;
+  if (count != 0 && AddRows(place, fields, count)) return;
+  if (count == 0 && !others.any_bad) {
+    others.complaint =
+        well_quoted ? ComplainOfCount(fields, form, shape_) : ComplainOfQuoting(quoting);
   }
-  if (!has_bad_line_) {
-    complaint_ = complaint;
-    complaint_line_ = end_line - 1;
-  }
-  if (sound && rows_ == 0 && heading_count_ < max_headings_ && LooksLikeHeading(fields)) {
-    AddHeading(end_line, text, fields);
-    for (size_t line = first_line; line < end_line; ++line) found_ |= 1U << (line - named_lines_);
-  } else {
-    has_bad_line_ = true;
-  }
-  size_t filled = 0;
-  while (filled < fields.size() && !fields[filled].empty()) ++filled;
-  filled_ |= filled >= shape_->columns;
+  AddOther(place, fields, well_quoted);
 }
 
-MR_COLD inline bool Survey::AddRows(Fields& fields, Complaint& complaint) {
-  const size_t count = CountRows(fields, form_, *shape_);
-  if (count == 0) {
-    complaint = ComplainOfCount(fields, form_, *shape_);
+MR_COLD inline bool Survey::AddRows(Place place, Fields& fields, size_t count) {
+  const size_t size = count * shape_.columns;
+  for (size_t first = 0; first < size; first += shape_.columns) {
+    const Misfit misfit = shape_.check(fields, first, form.spelling, count > 1);
+    rows.any_ambiguous |= IsAmbiguity(misfit.fault);
+    if (misfit.fault == Fault::kNone || IsAmbiguity(misfit.fault)) continue;
+    if (!others.any_bad) others.complaint = ComplainOfField(fields, misfit);
     return false;
   }
-  for (size_t first = 0; first < count * shape_->columns; first += shape_->columns) {
-    const Misfit misfit = shape_->check(fields, first, form_.spelling, count > 1);
-    if (IsAmbiguity(misfit.fault)) {
-      doubtful_ = true;
-    } else if (misfit.fault != Fault::kNone) {
-      complaint = ComplainOfField(fields, misfit);
-      return false;
-    }
-  }
-  for (size_t i = 0; i < count * shape_->columns; ++i) {
-    const size_t column = i % shape_->columns;
-    if (column >= 64 || (shape_->numbers >> column & 1) == 0) continue;
+  for (size_t i = 0; i < size; ++i) {
+    const size_t column = i % shape_.columns;
     const size_t comma = fields[i].rfind(',');
-    if (comma == std::string_view::npos) continue;
-    has_commas_ = true;
-    has_decimal_commas_ |= comma == FindDecimalMark(fields[i], form_.spelling);
+    if (comma == std::string_view::npos || column >= 64 || !(shape_.numbers >> column & 1))
+      continue;
+    rows.any_comma = true;
+    rows.any_decimal_comma |= comma == FindDecimalMark(fields[i], form.spelling);
   }
+  if (rows.count++ == 0) rows.first_line = place.first;
   // Any Rest counts as one field, or blanks would win by parting it into words.
-  fields_ +=
-      count * shape_->columns + (shape_->has_rest && fields.used() > shape_->columns ? 1 : 0);
+  rows.fields += size + (shape_.has_rest && fields.used() > size ? 1 : 0);
   return true;
 }
 
+MR_COLD inline void Survey::AddOther(Place place, const Fields& fields, bool well_quoted) {
+  ++others.count;
+  others.nearness += fields.size() < shape_.columns ? fields.size() : shape_.columns;
+  others.nearness += fields.used() == shape_.columns ? 1 : 0;
+  if (!others.any_bad) others.line = place.end - 1;
+
+  // Whoever leaves empty lines out of --header's count is owed as many more headings.
+  const size_t most = guesses_headings ? kMaxHeadings : headings.named;
+  if (well_quoted && rows.count == 0 && headings.count < most && LooksLikeHeading(fields)) {
+    AddHeading(place, fields);
+    for (size_t i = place.first; i < place.end; ++i) headings.found |= 1U << (i - headings.named);
+  } else {
+    others.any_bad = true;
+  }
+  size_t filled = 0;
+  while (filled < fields.size() && !fields[filled].empty()) ++filled;
+  others.any_full |= filled >= shape_.columns;
+}
+
+MR_COLD inline void Survey::AddHeading(Place place, const Fields& fields) {
+  if (headings.count++ < kMaxHeadings) {
+    headings.text = Concat({headings.text, headings.text.empty() ? "" : ", ", Excerpt(place.text)});
+  }
+  if (place.end > headings.end) headings.end = place.end;
+  headings.any_unparted |= fields.size() == 1;
+  form.named_columns = fields.used();
+}
+
 MR_COLD inline bool Survey::LooksLikeHeading(const Fields& fields) const {
-  if (filled_ && shape_->columns > 1 && !form_.dialect.blanks()) return false;
+  if (others.any_full && shape_.columns > 1 && !form.dialect.blanks()) return false;
   // In a longer line, a dash is a title's punctuation.
-  const bool row_sized = fields.used() == shape_->columns;
+  const bool row_sized = fields.used() == shape_.columns;
   for (const std::string_view field : fields) {
     if (StartsLikeNumber(field) || MarksMissingValue(field)) return false;
     if (row_sized && (field == "-" || field == "?")) return false;
   }
   return true;
-}
-
-MR_COLD inline void Survey::AddHeading(size_t end_line, std::string_view text,
-                                       const Fields& fields) {
-  if (heading_count_++ < kMaxHeadings) {
-    headings_.append(headings_.empty() ? "" : ", ").append(Excerpt(text));
-  }
-  if (end_line > headings_end_) headings_end_ = end_line;
-  form_.named_columns = fields.used();
-  titles_unparted_ |= fields.size() == 1;
-}
-
-MR_COLD inline bool Survey::Beats(const Survey& earlier, bool is_job_output) const {
-  const bool after_tabs = earlier.form_.dialect.separator == "\t";
-  // Between blanks a title such as "Scores 2024" is one more row, which must not win them the file.
-  // Tabs are blanks too, so there only a title padded with tabs is told from a row.
-  if (form_.dialect.blanks() && rows_ > earlier.rows_ && !earlier.has_bad_line_ &&
-      earlier.rows_ > earlier.heading_count_ && !(after_tabs && earlier.titles_unparted_)) {
-    return false;
-  }
-  if (rows_ != earlier.rows_) return rows_ > earlier.rows_;
-  if (rows_ == 0) return nearness_ > earlier.nearness_;
-  return fields_ > earlier.fields_ && !(is_job_output && after_tabs);
-}
-
-MR_COLD inline void Survey::FailAt(const InputFile& file, size_t line, std::string_view reason) {
-  std::string message(file.path());
-  message.append(":").append(ToString(line + 1)).append(": ").append(reason);
-  Fail(message.append(": ").append(Excerpt(file.head()[line])));
-}
-
-MR_COLD inline void Survey::CheckForRows(const InputFile& file) const {
-  if (rows_ > 0 || text_lines_ < 2) return;
-  const bool whole = file.head_is_whole_file() && file.head().size() <= named_lines_ + kSurveyLines;
-  // With the separator known, rows may still come later.
-  if (!whole && file.options().separator.size != 0) return;
-  std::string reason = complaint_.reason;
-  if (!complaint_.needs_option) {
-    reason += whole ? " (the file has no row; check --separator and --encoding)"
-                    : " (its first 25 lines have no row; check --separator and --header)";
-  }
-  FailAt(file, complaint_line_, reason);
-}
-
-MR_COLD inline Survey Survey::Choose(const InputFile& file, const Shape& shape,
-                                     DateOrder date_order) {
-  const abi::InputOptions& options = file.options();
-  const auto survey = [&](std::string_view separator) {
-    Form form;
-    form.dialect.separator = separator;
-    form.dialect.multiline = options.multiline;
-    form.spelling.decimal_mark = options.decimal_mark.size != 0 ? *options.decimal_mark.data : '\0';
-    form.spelling.date_order = date_order;
-    return Survey(file, shape, form);
-  };
-  const std::string_view given = options.separator;
-  Survey best = survey(given.empty() ? "\t" : given);
-  if (given.empty()) {
-    for (const char* separator : {";", "|", ",", " "}) {
-      Survey next = survey(separator);
-      if (next.form_.dialect.blanks() && best.form_.dialect.separator == "," &&
-          next.rows_ == best.rows_ && next.has_commas_) {
-        // Rows such as "ann 80,5".
-        if (next.form_.spelling.decimal_mark == ',') return next;
-        FailAt(file, next.first_row_,
-               next.doubtful_ ? "the rows read two ways; add --separator , or else --separator ' ' "
-                                "and --decimal-mark"
-                              : "the rows read two ways; add --separator , or --separator ' '");
-      }
-      if (next.Beats(best, file.is_job_output())) best = std::move(next);
-    }
-  }
-  best.CheckForRows(file);
-  return best;
 }
 
 }  // namespace mr::internal
