@@ -1,6 +1,6 @@
 // Shows the view that the address names, and keeps it up to date.
 
-import { get, Refusal } from "./api.js";
+import { get, Outage, Refusal } from "./api.js";
 import { clusterView } from "./cluster.js";
 import { h, patchChildren } from "./dom.js";
 import { jobView } from "./job.js";
@@ -26,8 +26,8 @@ async function loadView() {
     return await (job ? jobView(job[1]) : clusterView());
   } catch (error) {
     if (error instanceof Refusal) return refusalView(error.message);
-    console.error(error);
-    return null;
+    if (error instanceof Outage) return null;
+    throw error;
   }
 }
 
