@@ -12,6 +12,9 @@ set_source_files_properties(program.cc PROPERTIES
 add_library(credentials STATIC credentials.cc crypto.cc)
 target_link_libraries(credentials PUBLIC common PRIVATE OpenSSL::Crypto)
 
+add_library(input_format STATIC encoding.cc input_format.cc)
+target_link_libraries(input_format PUBLIC common)
+
 add_library(json STATIC json.cc)
 target_link_libraries(json PUBLIC common PRIVATE nlohmann_json::nlohmann_json)
 
