@@ -82,7 +82,7 @@ absl::StatusOr<FileInfo> ExamineLocal(int folder_fd, const char* name, std::stri
   struct statx found;
   if (statx(folder_fd, name, AT_EMPTY_PATH, kWanted, &found) != 0 &&
       (errno == EACCES || statx(folder_fd, name, AT_SYMLINK_NOFOLLOW, kWanted, &found) != 0)) {
-    if (errno == ENOTDIR) errno = ENOENT;
+    if (errno == ENOTDIR || errno == ENAMETOOLONG) errno = ENOENT;
     return SystemError("cannot examine {}", path);
   }
   if ((found.stx_mask & STATX_BTIME) == 0) found.stx_btime = {};

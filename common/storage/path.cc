@@ -28,9 +28,12 @@ std::string Tidy(std::string_view path, bool follow_parents) {
 absl::StatusOr<std::string> QualifyUrl(std::string_view url) {
   const PathParts parts = SplitPath(url);
   const std::string scheme = absl::AsciiStrToLower(std::string(parts.scheme));
-  if (parts.authority.find('@') != std::string_view::npos) {
-    return Invalid("a {}:// URL must not hold a user or a key; set those in the environment",
-                   scheme);
+  // A secret key may hold a slash, which puts the @ in the path.
+  if (parts.authority.find('@') != url.npos ||
+      (scheme.starts_with("s3") && parts.authority.find(':') != url.npos)) {
+    return Invalid(
+        "a {}:// URL must not hold a user, a key or an endpoint; set those in the environment",
+        scheme);
   }
   if (scheme != "file") {
     return fmt::format("{}://{}{}", scheme, parts.authority, Tidy(parts.path, true));
