@@ -27,9 +27,16 @@ class Master {
     absl::Duration worker_timeout = absl::Seconds(8);
     // How many finished jobs are remembered.
     int history = 1000;
+    // The credentials file, made if it is missing. Empty for `state_dir`/credentials.
+    std::string credentials;
+    // How browsers reach the status page, if not by `http`.
+    std::string public_url;
   };
 
-  static absl::StatusOr<std::unique_ptr<Master>> Start(Options options);
+  // Makes the state folder and the credentials if they are missing, and returns the latter's path.
+  static absl::StatusOr<std::string> Initialize(const Options& options);
+
+  static absl::StatusOr<std::unique_ptr<Master>> Start(const Options& options);
   virtual ~Master() = default;
 
   // `listen`, with the port that was taken.

@@ -31,3 +31,6 @@ target_link_libraries(cluster_proto PUBLIC task_proto)
 
 millrace_proto_library(services_proto GRPC services)
 target_link_libraries(services_proto PUBLIC cluster_proto)
+
+millrace_proto_library(journal_proto journal)
+target_link_libraries(journal_proto PUBLIC cluster_proto)

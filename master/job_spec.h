@@ -1,0 +1,16 @@
+// Checks what a user asks of a job. Every error is a refusal, worded for that user.
+#pragma once
+
+#include "common/status.h"
+#include "proto/job.pb.h"
+
+namespace millrace {
+
+// What can be checked without knowing the job: the limits, and the shapes of names.
+absl::Status CheckLimits(const pb::JobSpec& spec);
+
+// Checks the parameters and side files against those that the job declares, and fills in every
+// default that does not depend on the input.
+absl::StatusOr<pb::JobSpec> CompleteSpec(pb::JobSpec spec, const pb::JobInfo& info);
+
+}  // namespace millrace
