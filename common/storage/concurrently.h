@@ -7,8 +7,11 @@
 
 namespace millrace {
 
+inline constexpr size_t kRequestsAtOnce = 16;
+
 // Calls `work` for each index below `count`, from several threads. After a failure it starts no
 // more, and returns the failure with the lowest index.
-absl::Status ForEachConcurrently(size_t count, const std::function<absl::Status(size_t)>& work);
+absl::Status ForEachConcurrently(size_t count, const std::function<absl::Status(size_t)>& work,
+                                 size_t max_threads = kRequestsAtOnce);
 
 }  // namespace millrace

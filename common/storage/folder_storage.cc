@@ -2,8 +2,7 @@
 
 #include <glog/logging.h>
 
-#include <map>
-
+#include "common/storage/concurrently.h"
 #include "common/storage/path.h"
 
 namespace millrace {
@@ -141,29 +140,19 @@ absl::StatusOr<bool> FolderStorage::CheckOutput(const pb::Staging& staging) {
 absl::Status FolderStorage::Gather(const pb::Staging& staging,
                                    const std::vector<pb::Receipt>& receipts) {
   const std::string publish = PublishIn(staging.folder());
-  std::map<std::string_view, uint64_t> missing;
-  for (const pb::Receipt& receipt : receipts) {
-    RETURN_IF_ERROR(CheckOutputName(receipt.token()));
-    const absl::Status moved = Rename(JoinPath(AttemptsIn(staging.folder()), receipt.token()),
-                                      JoinPath(publish, receipt.name()));
-    // An earlier try may have moved it. The listing below tells.
-    if (!absl::IsNotFound(moved) && !absl::IsAlreadyExists(moved)) RETURN_IF_ERROR(moved);
-    missing[receipt.name()] = receipt.size();
-  }
+  const auto move = [&](size_t i) -> absl::Status {
+    RETURN_IF_ERROR(CheckOutputName(receipts[i].token()));
+    const absl::Status moved = Rename(JoinPath(AttemptsIn(staging.folder()), receipts[i].token()),
+                                      JoinPath(publish, receipts[i].name()));
+    // An earlier try may have moved it. The tally tells.
+    return absl::IsNotFound(moved) || absl::IsAlreadyExists(moved) ? absl::OkStatus() : moved;
+  };
+  RETURN_IF_ERROR(ForEachConcurrently(receipts.size(), move, IsUrl(publish) ? kRequestsAtOnce : 1));
 
-  ASSIGN_OR_RETURN(const auto entries, List(publish));
-  for (const FileInfo& entry : entries) {
-    const auto wanted = missing.find(BaseName(entry.path));
-    if (wanted == missing.end()) {
-      RETURN_IF_ERROR(Remove(entry.path));
-    } else if (wanted->second == entry.size) {
-      missing.erase(wanted);
-    }
-  }
-  if (!missing.empty()) {
-    return Invalid("{} for {} was lost or changed after its task wrote it; run the job again",
-                   missing.begin()->first, staging.output());
-  }
+  ASSIGN_OR_RETURN(auto entries, List(publish));
+  const Tally tally = TallyParts(staging, receipts, std::move(entries));
+  RETURN_IF_ERROR(tally.complete);
+  for (const FileInfo& other : tally.others) RETURN_IF_ERROR(Remove(other.path));
 
   // It has no content, so syncing the folder is enough.
   ASSIGN_OR_RETURN(const auto marker, CreateStaged(JoinPath(publish, kSuccessName), {}, false));

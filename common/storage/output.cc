@@ -74,6 +74,23 @@ absl::Status CheckReplaceable(const pb::Staging& staging, const std::vector<File
       staging.output(), BaseName(stranger->path));
 }
 
+Tally TallyParts(const pb::Staging& staging, const std::vector<pb::Receipt>& receipts,
+                 std::vector<FileInfo> entries) {
+  std::map<std::string_view, uint64_t> missing;
+  for (const pb::Receipt& receipt : receipts) missing[receipt.name()] = receipt.size();
+  Tally tally;
+  for (FileInfo& entry : entries) {
+    const auto wanted = missing.find(BaseName(entry.path));
+    if (wanted == missing.end()) {
+      tally.others.push_back(std::move(entry));
+    } else if (wanted->second == entry.size) {
+      missing.erase(wanted);
+    }
+  }
+  if (!missing.empty()) tally.complete = PartLost(staging, missing.begin()->first);
+  return tally;
+}
+
 absl::Status OutputIsNoFolder(std::string_view output) {
   return Invalid(
       "the output {} already exists and is not a folder, so even --overwrite will not replace it",
@@ -90,6 +107,11 @@ absl::Status StagingLost(const pb::Staging& staging) {
       "the files staged for {} are gone: they were removed, or another job took the output over "
       "while the master was away; run the job again",
       staging.output());
+}
+
+absl::Status PartLost(const pb::Staging& staging, std::string_view name) {
+  return Invalid("{} for {} was lost or changed after its task wrote it; run the job again", name,
+                 staging.output());
 }
 
 absl::Status OutputLocks::Hold(const pb::Staging& staging, const Take& take) {

@@ -28,9 +28,18 @@ absl::Status CheckReceipts(const std::vector<pb::Receipt>& receipts);
 // job or Hadoop could have written them all.
 absl::Status CheckReplaceable(const pb::Staging& staging, const std::vector<FileInfo>& entries);
 
+// A folder's entries, held against the files that should be there.
+struct Tally {
+  std::vector<FileInfo> others;  // Those that no receipt names.
+  absl::Status complete;         // An error if a file is missing or has another size.
+};
+Tally TallyParts(const pb::Staging& staging, const std::vector<pb::Receipt>& receipts,
+                 std::vector<FileInfo> entries);
+
 absl::Status OutputIsNoFolder(std::string_view output);
 absl::Status OutputInUse(std::string_view output);
 absl::Status StagingLost(const pb::Staging& staging);
+absl::Status PartLost(const pb::Staging& staging, std::string_view name);
 
 // Keeps other jobs from one output. If it is destroyed unreleased, as in a crash, the next job may
 // take the output over.

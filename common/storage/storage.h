@@ -39,6 +39,9 @@ struct FileInfo {
   std::string group;
 };
 
+// Equal for two paths that lead to the same file or folder, while it does not change.
+inline std::string Fingerprint(const FileInfo& file) { return file.identity + " " + file.version; }
+
 // A stretch of a file that is stored in one piece.
 struct Block {
   uint64_t offset = 0;

@@ -18,11 +18,6 @@ namespace {
 // Each look at a remote file costs a round trip. The tasks check the others as they read them.
 constexpr size_t kMaxRemoteFilesOpened = 100;
 
-// Equal for two paths that lead to the same file or folder.
-std::string Fingerprint(const FileInfo& file) {
-  return fmt::format("{} {}", file.identity, file.version);
-}
-
 class Lister {
  public:
   explicit Lister(const pb::JobSpec& spec) : spec_(spec) {}

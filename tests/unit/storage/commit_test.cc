@@ -1,4 +1,5 @@
 // The commit protocol on a file system, with a crash before every step that changes anything.
+#include <glog/logging.h>
 #include <gmock/gmock.h>
 
 #include <limits>
@@ -104,6 +105,9 @@ class CrashTest : public testing::TestWithParam<Replacing> {
     pb::Staging staging;
     std::vector<pb::Receipt> receipts;
   };
+
+  // Each crash while clearing up would log a warning.
+  CrashTest() { FLAGS_minloglevel = google::GLOG_ERROR; }
 
   static bool Overwrites() { return GetParam() != Replacing::kNothing; }
   static bool CanExchange() { return GetParam() != Replacing::kByTwoRenames; }
