@@ -161,6 +161,9 @@ struct Codec<std::string_view> {
     if (last) return {from.Take(rest.size()), rest.size()};
     const size_t zero = rest.find('\0');
     if (rest[zero + 1] == 0) return {from.Take(zero + 2), zero};
+    return GetEscaped(from, rest);
+  }
+  MR_COLD static std::string_view GetEscaped(Decoder& from, std::string_view rest) {
     char* const text = from.scratch.Take(rest.find(std::string_view("\0\0", 2)));
     size_t size = 0;
     for (char c; (c = *from.at++) != 0 || *from.at++ != 0;) text[size++] = c;

@@ -91,7 +91,7 @@ class Emitter {
   [[gnu::noinline]] void EmitPastCombiner(Key key, Value value) { EmitUncombined(key, value); }
 
   // The user dropped the reduce step.
-  [[gnu::noinline]] void WriteUnshuffled(Key key, Value value) {
+  MR_COLD void WriteUnshuffled(Key key, Value value) {
     if (unshuffled_++ == 0) part_ = OutputAccess::OpenPart();
     internal::WriteRecord(job_, key, value, *part_);
   }

@@ -104,7 +104,7 @@ class InputTag {
 // Read it in a hook, not in the job's constructor.
 class SideFile {
  public:
-  SideFile(std::string_view name, std::string_view help) : name_(name) {
+  MR_COLD SideFile(std::string_view name, std::string_view help) : name_(name) {
     internal::Declare({abi::Declaration::kSideFile, name, help, {}, true});
   }
 
@@ -114,7 +114,7 @@ class SideFile {
   // Calls visit(record) on each record, whose text lasts for the attempt if it is a view of its
   // line. A bad record here always fails the job.
   template <class Format = Lines>
-  void ForEach(auto visit) const {
+  MR_COLD void ForEach(auto visit) const {
     abi::Head all;
     const abi::File file = Find(&all);
     size_t line = all.count;
@@ -126,10 +126,9 @@ class SideFile {
       format.Close();
     } catch (const Error& error) {
       if (error.fault == abi::Fault::kJob) throw;
-      const std::string path(file.path);
-      if (line == all.count) Fail(path + ": " + error.reason);
-      Fail(path + ":" + ToString(line + 1) + ": " + error.reason + ": " +
-           std::string(std::string_view(all.lines[line]).substr(0, 200)));
+      if (line == all.count) Fail(internal::Concat({file.path, ": ", error.reason}));
+      Fail(internal::Concat({file.path, ":", ToString(line + 1), ": ", error.reason, ": ",
+                             std::string_view(all.lines[line]).substr(0, 200)}));
     }
   }
 

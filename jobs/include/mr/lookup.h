@@ -30,7 +30,7 @@ class Lookup {
  public:
   using Value = decltype(Unwrap(Tuple()));
 
-  Lookup(std::string_view name, std::string_view help) : name_(name), file_(name, help) {
+  MR_COLD Lookup(std::string_view name, std::string_view help) : name_(name), file_(name, help) {
     Format declares_its_parameters;
   }
 

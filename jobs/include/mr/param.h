@@ -17,12 +17,13 @@ namespace mr {
 template <class T>
 class Param {
  public:
-  Param(std::string_view name, std::string_view help) {
+  MR_COLD Param(std::string_view name, std::string_view help) {
     internal::Declare({kKind, name, help, {}, true});
     Read(name);
-    if (internal::host != nullptr && !given_) Fail("--param " + std::string(name) + "= is missing");
+    if (internal::host != nullptr && !given_)
+      Fail(internal::Concat({"--param ", name, "= is missing"}));
   }
-  Param(std::string_view name, std::string_view help, T default_value)
+  MR_COLD Param(std::string_view name, std::string_view help, T default_value)
       : value_(std::move(default_value)) {
     internal::Declare({kKind, name, help, std::string_view(ToString(value_)), false});
     Read(name);
@@ -44,7 +45,7 @@ class Param {
     abi::Bytes text;
     given_ = host != nullptr && host->param(host->self, name, &text);
     if (given_ && !Parse(text)) {
-      Fail("--param " + std::string(name) + " cannot be " + std::string(text));
+      Fail(internal::Concat({"--param ", name, " cannot be ", text}));
     }
   }
 

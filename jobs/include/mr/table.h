@@ -47,7 +47,12 @@ class BasicTable : public TableReader {
   static_assert((Column<Columns> && ...), "mr/table.h lists the types that a column may have");
 
  public:
-  void Open(const InputFile& file) { TableReader::Open(file, kShape, date_format_.order()); }
+  MR_COLD BasicTable() = default;
+  MR_COLD ~BasicTable() = default;
+
+  MR_COLD void Open(const InputFile& file) {
+    TableReader::Open(file, kShape, date_format_.order());
+  }
 
   MR_INLINE void Read(const Line& line, auto&& visit) {
     Row row;

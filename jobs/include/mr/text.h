@@ -57,6 +57,17 @@ struct Text<bool> {
 
 namespace internal {
 
+// Messages are put together here, since inlining std::string's code at each use compiles slowly.
+MR_COLD inline void Append(std::string& to, std::initializer_list<std::string_view> parts) {
+  for (const std::string_view part : parts) to.append(part);
+}
+
+MR_COLD inline std::string Concat(std::initializer_list<std::string_view> parts) {
+  std::string text;
+  Append(text, parts);
+  return text;
+}
+
 // The eight digits of n < 10^8, one to a byte and the first lowest. Each step halves every lane at
 // once, dividing by a multiply and a shift.
 MR_INLINE uint64_t EightDigits(uint64_t n) {

@@ -71,7 +71,7 @@ bool Partition(const char* const* records, size_t count, uint32_t* partitions) {
 }
 
 template <class Job>
-void Describe(const abi::Declarations* to) {
+MR_COLD void Describe(const abi::Declarations* to) {
   declarations = to;
   const auto hook = [](bool found, std::string_view name) {
     if (found) Declare({abi::Declaration::kHook, name, {}, {}, false});

@@ -29,8 +29,6 @@ class Fields {
  public:
   enum class Quoting { kSound, kLeftOpen, kTextAfterQuote };
 
-  MR_COLD ~Fields() = default;
-
   // Reads the next line. The fields last until the next call, and no longer than `line`.
   Quoting Read(std::string_view line, const Dialect& dialect);
 

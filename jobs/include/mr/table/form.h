@@ -22,8 +22,6 @@ struct Complaint {
   bool needs_option = false;  // So it must not be skipped.
 };
 
-MR_COLD inline std::string Count(size_t count) { return ToString(count); }
-
 // `text` in quotes, cut short between characters if it is long.
 MR_COLD inline std::string Excerpt(std::string_view text) {
   constexpr size_t kLongest = 80;
@@ -63,10 +61,10 @@ MR_COLD inline Complaint ComplainOfCount(const Fields& fields, const Form& form,
   const std::string_view separator = form.dialect.separator;
   const std::string_view name = separator == "\t" ? "tabs" : form.dialect.blanks() ? "blanks" : "";
   const std::string_view quote = name.empty() ? "'" : "";
-  return {Concat({"expected ", shape.has_rest ? "at least " : "", Count(shape.columns),
+  return {Concat({"expected ", shape.has_rest ? "at least " : "", ToString(shape.columns),
                   shape.columns == 1 ? " field" : " fields", ", but found ",
-                  Count(fields.size() < shape.columns ? fields.size() : fields.used()), " between ",
-                  quote, name.empty() ? separator : name, quote})};
+                  ToString(fields.size() < shape.columns ? fields.size() : fields.used()),
+                  " between ", quote, name.empty() ? separator : name, quote})};
 }
 
 MR_COLD inline Complaint ComplainOfQuoting(Fields::Quoting quoting) {
@@ -97,7 +95,7 @@ constexpr const char* Wording(Fault fault) {
 
 MR_COLD inline Complaint ComplainOfField(const Fields& fields, Misfit misfit) {
   const std::string_view field = fields[misfit.field];
-  Complaint complaint = {Concat({"field ", Count(misfit.field + 1)}), IsAmbiguity(misfit.fault)};
+  Complaint complaint = {Concat({"field ", ToString(misfit.field + 1)}), IsAmbiguity(misfit.fault)};
   if (misfit.fault == Fault::kEmpty) {
     Append(complaint.reason, {" is empty"});
   } else if (!LooksLikeUtf8(field)) {

@@ -11,8 +11,6 @@ namespace mr::internal {
 
 class TableReader {
  public:
-  MR_COLD ~TableReader() = default;
-
   MR_COLD void Close() const {
     if (fields_.unfinished().empty()) return;
     Fail(Concat({path_, ": a quote is never closed, in the row ", Excerpt(fields_.unfinished())}));
@@ -54,8 +52,8 @@ class TableReader {
     if (complaint.needs_option) Refuse(complaint.reason);
     const size_t first_row = survey_->rows.first_line;
     if (!survey_->guesses_headings || line.index() >= first_row) Reject(complaint.reason);
-    Reject(
-        Concat({complaint.reason, " (if it is a heading, add --header ", Count(first_row), ")"}));
+    Reject(Concat(
+        {complaint.reason, " (if it is a heading, add --header ", ToString(first_row), ")"}));
   }
 
   const Form& form() const { return survey_->form; }

@@ -141,7 +141,7 @@ class Row {
   // Calls visit with each value that is not skipped.
   MR_INLINE void Visit(auto& visit) const { Visit(visit, std::make_index_sequence<kUsedCount>()); }
 
-  Misfit Parse(Fields& fields, size_t first, const Spelling& spelling, bool among_several) {
+  MR_COLD Misfit Parse(Fields& fields, size_t first, const Spelling& spelling, bool among_several) {
     Misfit misfit = {Fault::kNone, first};
     const auto parse = [&]<class T>(T& value) {
       if constexpr (std::same_as<T, Rest>) {
@@ -159,7 +159,8 @@ class Row {
     return misfit;
   }
 
-  static Misfit Check(Fields& fields, size_t first, const Spelling& spelling, bool among_several) {
+  MR_COLD static Misfit Check(Fields& fields, size_t first, const Spelling& spelling,
+                              bool among_several) {
     return Row().Parse(fields, first, spelling, among_several);
   }
 

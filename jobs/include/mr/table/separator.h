@@ -12,8 +12,8 @@ namespace mr::internal {
 
 [[noreturn]] MR_COLD inline void FailAtLine(const InputFile& file, size_t line,
                                             std::string_view reason, std::string_view advice) {
-  Fail(Concat(
-      {file.path(), ":", Count(line + 1), ": ", reason, advice, ": ", Excerpt(file.head()[line])}));
+  Fail(Concat({file.path(), ":", ToString(line + 1), ": ", reason, advice, ": ",
+               Excerpt(file.head()[line])}));
 }
 
 MR_COLD inline bool HeadHolds(const InputFile& file, char c) {

@@ -1,10 +1,8 @@
 // What the readers of numbers and dates share: the user's choices, faults, and ways to scan.
 #pragma once
 
-#include <mr/bytes.h>
+#include <mr/text.h>
 
-#include <initializer_list>
-#include <string>
 #include <string_view>
 
 namespace mr::internal {
@@ -47,17 +45,6 @@ constexpr bool IsWord(std::string_view text, std::string_view lower) {
     if (LowerCase(text[i]) != lower[i]) return false;
   }
   return true;
-}
-
-// All text is put together here, since inlining std::string's code at each use compiles slowly.
-MR_COLD inline void Append(std::string& to, std::initializer_list<std::string_view> parts) {
-  for (const std::string_view part : parts) to.append(part);
-}
-
-MR_COLD inline std::string Concat(std::initializer_list<std::string_view> parts) {
-  std::string text;
-  Append(text, parts);
-  return text;
 }
 
 // The Take functions remove something from the front of `text`, if it is there.
