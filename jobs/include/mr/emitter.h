@@ -35,7 +35,7 @@ class Emitter {
 
   MR_INLINE void Emit(const Key& key) {
     static_assert(!internal::HasValue<Job>, "this job has a Value: call Emit(key, value)");
-    Emit(key, None{});
+    Emit(key, Value{});
   }
 
   // For the SDK, after the last Emit.

@@ -121,7 +121,7 @@ constexpr abi::Plugin MakePlugin(std::string_view name, std::string_view help) {
   static_assert(!HasPartition<Job> || !kTotalOrder<Job>, "kTotalOrder picks the partitions itself");
   static_assert(!MapOnly<Job> || !(HasCombine<Job> || HasReduce<Job> || HasWrite<Job>),
                 "a job with Combine, Reduce or Write needs `using Key = ...;`");
-  static_assert(MapOnly<Job> || HasReduce<Job> || CanWrite<Job>,
+  static_assert(MapOnly<Job> || HasReduce<Job> || CanWrite<Job> || !kEncodable,
                 "Key and Value cannot be printed: add Write or Reduce, or an mr::Text");
   abi::Plugin plugin;
   if constexpr (HasMap<Job> && kEncodable && GoodCombine<Job> && GoodPartition<Job>) {
