@@ -1,12 +1,13 @@
 #include "master/front_desk.h"
 
+#include <algorithm>
+
 #include "common/crypto.h"
 #include "master/job_spec.h"
 
 namespace millrace {
 namespace {
 
-constexpr absl::Duration kWatchInterval = absl::Milliseconds(200);
 constexpr size_t kMaxRequestIdSize = 64;
 // It travels in a gRPC trailer, which holds 8 KiB and may triple each byte.
 constexpr size_t kMaxRefusalSize = 2400;
@@ -16,6 +17,13 @@ std::set<std::string> BlobsOf(const pb::JobSpec& spec) {
   if (!spec.plugin_digest().empty()) digests.insert(spec.plugin_digest());
   for (const pb::JobSpec::SideFile& file : spec.side_files()) digests.insert(file.digest());
   return digests;
+}
+
+// A status costs more the more tasks there are, so a huge job's is made less often.
+absl::Duration WatchInterval(const pb::JobStatus& status) {
+  uint32_t tasks = 0;
+  for (const pb::StageStatus& stage : status.stages()) tasks += stage.tasks();
+  return absl::Milliseconds(std::clamp(tasks / 100, 200U, 5000U));
 }
 
 }  // namespace
@@ -99,8 +107,9 @@ absl::Status FrontDesk::Watch(const std::string& job_id,
     const bool final = status.state() >= pb::JobStatus::SUCCEEDED;
     // The end is told only once it is journalled, so that no restart can take it back.
     if (final && !loop_.Await(released, absl::InfiniteDuration())) break;
+    const absl::Duration interval = WatchInterval(status);
     if (!show(std::move(status)) || final) return absl::OkStatus();
-    loop_.Await(released, kWatchInterval);
+    loop_.Await(released, interval);
   }
   return Unavailable("the master is stopping");
 }

@@ -54,7 +54,7 @@ absl::Status CheckType(const pb::JobInfo::Param& param, const std::string& value
   }
 }
 
-absl::Status CompleteParams(const pb::JobInfo& info, pb::TaskSettings& settings) {
+absl::Status CheckParams(const pb::TaskSettings& settings, const pb::JobInfo& info) {
   for (const auto& [name, value] : settings.params()) {
     if (Declares(info.params(), name)) continue;
     return Invalid("{} has no parameter '{}'; {}", info.name(), PrintableLine(name, 80),
@@ -65,8 +65,6 @@ absl::Status CompleteParams(const pb::JobInfo& info, pb::TaskSettings& settings)
       RETURN_IF_ERROR(CheckType(param, settings.params().at(param.name())));
     } else if (param.required()) {
       return Invalid("{} needs --param {}=VALUE: {}", info.name(), param.name(), param.help());
-    } else {
-      (*settings.mutable_params())[param.name()] = param.default_value();
     }
   }
   return absl::OkStatus();
@@ -134,7 +132,7 @@ absl::Status CheckLimits(const pb::JobSpec& spec) {
 }
 
 absl::StatusOr<pb::JobSpec> CompleteSpec(pb::JobSpec spec, const pb::JobInfo& info) {
-  RETURN_IF_ERROR(CompleteParams(info, *spec.mutable_settings()));
+  RETURN_IF_ERROR(CheckParams(spec.settings(), info));
   RETURN_IF_ERROR(CheckSideFiles(spec, info));
   if (spec.max_attempts() == 0) spec.set_max_attempts(kDefaultAttempts);
   if (spec.task_timeout_ms() == 0) spec.set_task_timeout_ms(kDefaultTimeoutMs);

@@ -10,7 +10,8 @@ namespace millrace {
 absl::Status CheckLimits(const pb::JobSpec& spec);
 
 // Checks the parameters and side files against those that the job declares, and fills in every
-// default that does not depend on the input.
+// default that does not depend on the input. Parameters keep theirs in the plugin, which can then
+// tell whether one was given.
 absl::StatusOr<pb::JobSpec> CompleteSpec(pb::JobSpec spec, const pb::JobInfo& info);
 
 }  // namespace millrace

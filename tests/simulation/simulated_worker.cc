@@ -154,7 +154,10 @@ void SimulatedWorker::Start(const pb::Assign& assign) {
   running.started_at = world_.now();
   running.duration = disk_broken ? 5 : world_.Between(300, 1200) * slowdown;
   running.deed.task = {assign.stage(), assign.index()};
-  if (assign.stage() == pb::REDUCE) return Later(running.duration / 2, [this, id] { Fetch(id); });
+  if (assign.stage() == pb::REDUCE) {
+    if (assign.index() % 4 == 0) running.duration *= 6;  // Partitions are skewed.
+    return Later(running.duration / 4, [this, id] { Fetch(id); });
+  }
   if (!running.task.splitters().empty()) running.deed.splitter = running.task.splitters(0).key();
   Later(running.duration, [this, id] { Finish(id); });
 }
@@ -182,7 +185,7 @@ void SimulatedWorker::Fetch(uint64_t attempt_id) {
   }
   if (result.has_failure()) return End(attempt_id, result);
   running.deed.sources.assign(locations.attempts().begin(), locations.attempts().end());
-  Later(running.duration / 2, [=, this] { Finish(attempt_id); });
+  Later(running.duration * 3 / 4, [=, this] { Finish(attempt_id); });
 }
 
 void SimulatedWorker::Finish(uint64_t attempt_id) {

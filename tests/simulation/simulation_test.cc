@@ -1,4 +1,4 @@
-// SEED=N replays one seed and prints all that happens. SEEDS=N runs more than the usual 2,000.
+// SEED=N replays one seed and prints all that happens. SEEDS=N runs that many in place of 10,000.
 #include "tests/simulation/simulation.h"
 
 #include <gtest/gtest.h>
@@ -41,7 +41,7 @@ TEST(Simulation, KeepsItsPromisesThroughEveryStorm) {
     return;
   }
   const char* wanted = std::getenv("SEEDS");
-  const uint64_t seeds = wanted == nullptr ? 2000 : std::stoull(wanted);
+  const uint64_t seeds = wanted == nullptr ? 10'000 : std::stoull(wanted);
   for (uint64_t seed = 1; seed <= seeds; ++seed) {
     try {
       Simulate(seed, probes);
