@@ -11,6 +11,7 @@
 #endif
 
 #define MR_INLINE [[gnu::always_inline]] inline
+// For rare paths only: GCC also optimises for size whatever must run before or after a call to it.
 #define MR_COLD [[gnu::noinline, gnu::cold]]
 
 namespace mr {

@@ -104,7 +104,7 @@ class InputTag {
 // Read it in a hook, not in the job's constructor.
 class SideFile {
  public:
-  MR_COLD SideFile(std::string_view name, std::string_view help) : name_(name) {
+  [[gnu::noinline]] SideFile(std::string_view name, std::string_view help) : name_(name) {
     internal::Declare({abi::Declaration::kSideFile, name, help, {}, true});
   }
 
@@ -114,7 +114,7 @@ class SideFile {
   // Calls visit(record) on each record, whose text lasts for the attempt if it is a view of its
   // line. A bad record here always fails the job.
   template <class Format = Lines>
-  MR_COLD void ForEach(auto visit) const {
+  [[gnu::noinline]] void ForEach(auto visit) const {
     abi::Head all;
     const abi::File file = Find(&all);
     size_t line = all.count;

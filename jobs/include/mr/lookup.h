@@ -30,7 +30,8 @@ class Lookup {
  public:
   using Value = decltype(Unwrap(Tuple()));
 
-  MR_COLD Lookup(std::string_view name, std::string_view help) : name_(name), file_(name, help) {
+  [[gnu::noinline]] Lookup(std::string_view name, std::string_view help)
+      : name_(name), file_(name, help) {
     Format declares_its_parameters;
   }
 

@@ -17,13 +17,13 @@ namespace mr {
 template <class T>
 class Param {
  public:
-  MR_COLD Param(std::string_view name, std::string_view help) {
+  [[gnu::noinline]] Param(std::string_view name, std::string_view help) {
     internal::Declare({kKind, name, help, {}, true});
     Read(name);
     if (internal::host != nullptr && !given_)
       Fail(internal::Concat({"--param ", name, "= is missing"}));
   }
-  MR_COLD Param(std::string_view name, std::string_view help, T default_value)
+  [[gnu::noinline]] Param(std::string_view name, std::string_view help, T default_value)
       : value_(std::move(default_value)) {
     internal::Declare({kKind, name, help, std::string_view(ToString(value_)), false});
     Read(name);

@@ -47,8 +47,8 @@ class BasicTable : public TableReader {
   static_assert((Column<Columns> && ...), "mr/table.h lists the types that a column may have");
 
  public:
-  MR_COLD BasicTable() = default;
-  MR_COLD ~BasicTable() = default;
+  [[gnu::noinline]] BasicTable() = default;
+  [[gnu::noinline]] ~BasicTable() = default;
 
   MR_COLD void Open(const InputFile& file) {
     TableReader::Open(file, kShape, date_format_.order());

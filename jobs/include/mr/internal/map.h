@@ -7,8 +7,9 @@
 
 namespace mr::internal {
 
+// Marked hot, or GCC optimises it for size whenever a format's Open always runs cold code.
 template <class Job, class Out>
-[[gnu::noinline]] void MapBlock(Job& job, InputOf<Job>& format, Out& out) {
+[[gnu::noinline, gnu::hot]] void MapBlock(Job& job, InputOf<Job>& format, Out& out) {
   const abi::Block block = current_block;
   size_t* const position = host->position;
   const auto visit = [&](auto&&... record) __attribute__((always_inline)) {
