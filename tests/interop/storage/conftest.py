@@ -8,6 +8,8 @@ from faulty_proxy import FaultyProxy
 from servers import Hdfs, Minio
 from user import User
 
+from cluster import compile_paced_job
+
 # No test may reach a store that the person running it has set up.
 for name in [name for name in os.environ if name.startswith(("AWS_", "HADOOP_"))]:
     del os.environ[name]
@@ -52,3 +54,8 @@ def proxy(store, user):
     user.environment |= store.environment_through(proxy.address)
     yield proxy
     proxy.stop()
+
+
+@pytest.fixture(scope="session")
+def plugin(tmp_path_factory):
+    return compile_paced_job(tmp_path_factory.mktemp("plugin"))
