@@ -66,7 +66,8 @@ struct Head {
 
 // Consecutive input records. Record i is text[starts[i], ends[i]).
 struct Block {
-  static constexpr size_t kSlack = 64;  // Readable bytes after any record.
+  static constexpr size_t kSlack = 64;   // Readable bytes after any record, or line of a Head.
+  static constexpr size_t kMargin = 16;  // And before it.
 
   const char* text = nullptr;
   const uint32_t* starts = nullptr;

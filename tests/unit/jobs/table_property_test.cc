@@ -93,11 +93,11 @@ void CheckThatPathsAgree(std::string_view kinds) {
     const Form form = {{separator, !dice.OneIn(5)}, {dice.OneIn(2) ? mark : '\0', dice.OneIn(2)}};
     if (!QuickForm::Suits(form.dialect, mark)) continue;
     const std::string text = NearRow(dice, kinds, separator);
-    // Whatever follows the line must make no difference.
-    std::string block = text;
-    while (block.size() < text.size() + mr::abi::Block::kSlack)
-      block += NearRow(dice, kinds, separator);
-    const std::string_view line(block.data(), text.size());
+    // Whatever lies round the line must make no difference.
+    std::string around;
+    while (around.size() < mr::abi::Block::kSlack) around += NearRow(dice, kinds, separator);
+    const std::string block = (around + text) += around;
+    const std::string_view line(block.data() + around.size(), text.size());
 
     const QuickForm quick_form(form.dialect, form.spelling, mark);
     QuickFields quick_fields(line, quick_form);

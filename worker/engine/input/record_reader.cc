@@ -94,33 +94,33 @@ absl::StatusOr<mr::abi::Block> RecordReader::Next() {
   if (count == 0) {
     ASSIGN_OR_RETURN(count, CutLastRecord());
   }
-  return mr::abi::Block{buffer_.get(), starts_.get(), ends_.get(),
-                        count,         offset_,       std::exchange(records_, records_ + count)};
+  return mr::abi::Block{data(), starts_.get(), ends_.get(),
+                        count,  offset_,       std::exchange(records_, records_ + count)};
 }
 
 // Drops what has been handed out, and reads on.
 absl::Status RecordReader::Fill() {
-  if (start_ > 0) std::memmove(buffer_.get(), buffer_.get() + start_, size_ - start_);
+  if (start_ > 0) std::memmove(data(), data() + start_, size_ - start_);
   offset_ += start_;
   scanned_ -= start_;
   size_ -= std::exchange(start_, 0);
   if (size_ + block_size_ > capacity_) {
     // A large buffer grows in place, and only the part that is used takes up memory.
     capacity_ = 2 * size_ + block_size_;
-    buffer_.reset(static_cast<char*>(std::realloc(buffer_.release(), capacity_ + kScanSlack)));
+    buffer_.reset(static_cast<char*>(
+        std::realloc(buffer_.release(), mr::abi::Block::kMargin + capacity_ + kScanSlack)));
     if (buffer_ == nullptr) return Unavailable("out of memory reading {}", source_.name);
   }
 
   const bool at_file_start = offset_ == 0 && size_ == 0;
-  ASSIGN_OR_RETURN(const size_t more,
-                   ReadFully(*text_, {buffer_.get() + size_, block_size_}, kMinRead));
+  ASSIGN_OR_RETURN(const size_t more, ReadFully(*text_, {data() + size_, block_size_}, kMinRead));
   size_ += more;
   ended_ = block_size_ - more > kMinRead;
   return at_file_start && source_.record_size == 0 ? CheckStart() : absl::OkStatus();
 }
 
 absl::Status RecordReader::CheckStart() {
-  const std::string_view text(buffer_.get(), size_);
+  const std::string_view text(data(), size_);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return Invalid("{} starts with a UTF-16 byte-order mark: give --encoding utf-16", source_.name);
   }
@@ -131,7 +131,7 @@ absl::Status RecordReader::CheckStart() {
 }
 
 size_t RecordReader::CutLines() {
-  const char* const text = buffer_.get();
+  const char* const text = data();
   uint32_t* const starts = starts_.get();
   uint32_t* const ends = ends_.get();
   const LineEnds found = FindLineEnds(text, scanned_, size_, long_lines_, ends);
@@ -162,7 +162,7 @@ size_t RecordReader::CutLines() {
 
 size_t RecordReader::CutAtDelimiters() {
   const std::string& delimiter = source_.delimiter;
-  const char* const text = buffer_.get();
+  const char* const text = data();
   size_t count = 0;
   while (const void* const match =
              memmem(text + scanned_, size_ - scanned_, delimiter.data(), delimiter.size())) {
@@ -200,18 +200,20 @@ absl::StatusOr<FileHead> FileHead::Read(const Source& source, size_t max_lines, 
   constexpr size_t kSmallBlock = 8 << 10;
   ASSIGN_OR_RETURN(const auto reader, RecordReader::Open(source, kSmallBlock));
   FileHead head;
+  head.text_.resize(mr::abi::Block::kMargin);
   for (bool full = false; !full && !head.is_whole_file_;) {
     ASSIGN_OR_RETURN(const mr::abi::Block block, reader->Next());
     head.is_whole_file_ = block.count == 0;
     for (size_t i = 0; i < block.count; ++i) {
-      full = head.lines_.size() == max_lines || head.text_.size() > max_bytes;
+      full = head.lines_.size() == max_lines ||
+             head.text_.size() - mr::abi::Block::kMargin > max_bytes;
       if (full) break;
       head.text_.insert(head.text_.end(), block.text + block.starts[i], block.text + block.ends[i]);
       head.lines_.emplace_back().size = block.ends[i] - block.starts[i];
     }
   }
   head.text_.resize(head.text_.size() + mr::abi::Block::kSlack);
-  const char* next = head.text_.data();
+  const char* next = head.text_.data() + mr::abi::Block::kMargin;
   for (mr::abi::Bytes& line : head.lines_) line.data = std::exchange(next, next + line.size);
   return head;
 }

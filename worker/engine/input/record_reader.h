@@ -42,6 +42,7 @@ class RecordReader {
  private:
   RecordReader(Source source, size_t block_size);
 
+  char* data() const { return buffer_.get() + mr::abi::Block::kMargin; }
   absl::Status Fill();
   absl::Status CheckStart();
   size_t CutLines();

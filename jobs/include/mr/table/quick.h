@@ -1,11 +1,10 @@
-// The fast path: fields and numbers in their ordinary spellings, read in place.
+// The fast path: fields in their ordinary spellings, read in place.
 //
 // Whatever it reads, the general path would read the same way. It declines everything else, and
-// every error. It relies on the readable bytes after a line (abi::Block::kSlack).
+// every error. It relies on the readable bytes round a line (see abi::Block).
 #pragma once
 
 #include <mr/bytes.h>
-#include <mr/decimal.h>
 #include <mr/table/fields.h>
 #include <mr/table/spelling.h>
 
@@ -27,6 +26,7 @@ struct QuickForm {
         quotes(dialect.quotes),
         mark_may_group(spelling.decimal_mark == 0 &&
                        (decimal_mark == ',' || spelling.points_may_group)),
+        short_tails(mark_may_group ? 0b1'1110'1101 : 0b1'1111'1101),
         date_order(spelling.date_order) {}
 
   // The separator must be one byte that cannot be part of a number or a quote.
@@ -45,6 +45,9 @@ struct QuickForm {
   bool blanks = false;
   bool quotes = false;
   bool mark_may_group = false;
+  // A bit for each size, up to 8, that the mark and the digits after it may have with no more
+  // checks.
+  uint32_t short_tails = 0;
   DateOrder date_order = DateOrder::kUnknown;
 };
 
@@ -122,88 +125,5 @@ class QuickFields {
   const char* const end_;
   const QuickForm& form_;
 };
-
-// Converts words of ASCII digits, and remembers whether any byte was not one.
-class QuickDigits {
- public:
-  bool sound() const { return damage_ == 0; }
-
-  // The value of the first `size` bytes, for a size from 1 to 8.
-  MR_INLINE uint64_t Word(uint64_t bytes, size_t size) {
-    return Convert((bytes ^ kZeros) << (64 - 8 * size));
-  }
-
-  // The same for a size from 1 to 19.
-  MR_INLINE uint64_t Read(const char* text, size_t size) {
-    if (size <= 8) return Word(Load<uint64_t>(text), size);
-    // The last eight, then up to eight before them, then any before those. No branch goes by size.
-    const size_t top = size > 16 ? size - 16 : 0;
-    const uint64_t high = Convert((Load<uint64_t>(text) ^ kZeros) << 32 << (32 - 8 * top));
-    const uint64_t middle = Word(Load<uint64_t>(text + top), size - 8 - top);
-    const uint64_t low = Word(Load<uint64_t>(text + size - 8), 8);
-    return high * kPowersOfTen[16] + middle * kPowersOfTen[8] + low;
-  }
-
- private:
-  static constexpr uint64_t kZeros = 0x3030303030303030;
-
-  MR_INLINE uint64_t Convert(uint64_t digits) {
-    damage_ |= NonDigits(digits);
-    return FromEightDigits(digits);
-  }
-
-  uint64_t damage_ = 0;
-};
-
-inline constexpr size_t kMaxQuickDigits = 19;
-
-// Reads -DIGITS, perhaps ending in .0. Declines any `size` past that of a number, however large.
-MR_INLINE bool ReadQuickly(const char* text, size_t size, const QuickForm& form, int64_t& value) {
-  const uint64_t negative = *text == '-';
-  text += negative;
-  size -= negative;
-  if (size - 1 >= kMaxQuickDigits) return false;
-  if (size > 2 && text[size - 2] == form.mark[0]) [[unlikely]] {
-    if (text[size - 1] != '0') return false;
-    size -= 2;
-  }
-  QuickDigits digits;
-  const uint64_t magnitude = digits.Read(text, size);
-  value = static_cast<int64_t>((magnitude ^ -negative) + negative);
-  return digits.sound() && magnitude <= INT64_MAX;
-}
-
-// Reads -DIGITS.DIGITS, likewise.
-MR_INLINE bool ReadQuickly(const char* text, size_t size, const QuickForm& form, Decimal& value) {
-  constexpr size_t kScale = Decimal::kUsualScale;
-  const int64_t negative = *text == '-';
-  text += negative;
-  size -= negative;
-  if (size - 1 >= 31) return false;
-  const size_t whole = std::countr_zero(BitMask(Load<Bytes16>(text) == form.mark) | 1U << size);
-  const size_t places = size - whole - (whole != size);
-  if (whole == 0 || whole + 1 == size) return false;
-  if (form.mark_may_group && places == 3 && whole <= 3 && *text != '0') return false;
-
-  QuickDigits digits;
-  const auto signed_power = [&](size_t zeros) {
-    return (static_cast<int64_t>(kPowersOfTen[zeros]) ^ -negative) + negative;
-  };
-  if (size <= 8) [[likely]] {
-    // Closes the gap that the mark leaves.
-    const auto bytes = Load<uint64_t>(text);
-    const uint64_t closed = bytes >> 8 ^ ((bytes ^ bytes >> 8) & FirstBytes<uint64_t>(whole));
-    const auto all = static_cast<int64_t>(digits.Word(closed, whole + places));
-    value = {Int128{all} * signed_power(kScale - places), kScale};
-  } else {
-    if (whole > kScale || places > kScale) return false;
-    const auto before = static_cast<int64_t>(digits.Read(text, whole));
-    const auto after =
-        static_cast<int64_t>(places == 0 ? 0 : digits.Read(text + whole + 1, places));
-    value = {Int128{before} * signed_power(kScale) + Int128{after} * signed_power(kScale - places),
-             kScale};
-  }
-  return digits.sound();
-}
 
 }  // namespace mr::internal

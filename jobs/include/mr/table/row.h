@@ -7,6 +7,7 @@
 #include <mr/table/fields.h>
 #include <mr/table/numbers.h>
 #include <mr/table/quick.h>
+#include <mr/table/quick_numbers.h>
 
 #include <array>
 #include <charconv>

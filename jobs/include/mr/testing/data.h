@@ -48,7 +48,9 @@ struct TestSetup {
 struct TestFile {
   // A `record_size` of 0 cuts lines.
   TestFile(const std::string& name, std::string_view content, size_t record_size)
-      : name(name), text(std::string(content).append(abi::Block::kSlack, '\0')) {
+      : name(name), padded(abi::Block::kMargin, '\0') {
+    padded.append(content).append(abi::Block::kSlack, '\0');
+    text = std::string_view(padded).substr(abi::Block::kMargin, content.size());
     file.path = std::string_view(this->name);
     file.length = content.size();
     size_t at = record_size == 0 && content.starts_with("\xEF\xBB\xBF") ? 3 : 0;
@@ -57,14 +59,15 @@ struct TestFile {
           record_size != 0 ? at + record_size : content.find_first_of("\r\n", at), content.size());
       starts.push_back(static_cast<uint32_t>(at));
       ends.push_back(static_cast<uint32_t>(end));
-      records.emplace_back(std::string_view(text).substr(at, end - at));
+      records.emplace_back(text.substr(at, end - at));
       at = record_size != 0 ? end : end + (content.substr(end, 2) == "\r\n" ? 2 : 1);
     }
   }
   TestFile(const TestFile&) = delete;
 
   std::string name;
-  std::string text;
+  std::string padded;
+  std::string_view text;
   abi::File file;
   std::vector<uint32_t> starts;
   std::vector<uint32_t> ends;
