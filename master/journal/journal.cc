@@ -99,8 +99,8 @@ absl::Status Journal::TrimHistory() {
   RETURN_IF_ERROR(database_.Run(
       "SELECT job, size FROM history ORDER BY rowid DESC", {}, [&](const Database::Row& row) {
         bytes += row.Integer(1);
-        if (++jobs > 1 &&
-            (jobs > options_.max_history_jobs || bytes > options_.max_history_bytes)) {
+        ++jobs;
+        if (jobs > 1 && (jobs > options_.max_history_jobs || bytes > options_.max_history_bytes)) {
           old.emplace_back(row.Bytes(0));
         }
       }));

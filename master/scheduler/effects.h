@@ -21,7 +21,7 @@ using StreamId = uint64_t;
 // Work on storage, which takes too long for the scheduler's thread. A job has one at a time, and
 // each is answered with Scheduler::EndChore.
 struct Chore {
-  enum class Kind {
+  enum class Kind : uint8_t {
     kPlan,            // Answers with Change.planned.
     kResume,          // Locks the output again, after a restart.
     kListBadRecords,  // Answers with Change.bad_records.

@@ -12,7 +12,7 @@ namespace millrace {
 void TakeResult(Run& run, Worker& worker, const pb::AttemptEnded& ended);
 
 // How a site's worker went.
-enum class Parting {
+enum class Parting : uint8_t {
   kDismissed,
   kHungUp,
   kFellSilent,  // Connections to it hang rather than fail.

@@ -9,8 +9,8 @@ from processes import (
     PROGRAMS,
     ROOT,
     clean_environment,
-    free_port,
     is_listening,
+    reserve_port,
     run,
     until,
 )
@@ -30,38 +30,43 @@ class Cluster:
         self.folder = folder
         self.plugin = plugin
         self.workers = {}
-        self.ports = free_port(), free_port()
+        self.processes = []
+        self.port_holders = reserve_port(), reserve_port()
+        self.ports = [holder.getsockname()[1] for holder in self.port_holders]
         self.environment = clean_environment(folder) | (environment or {})
         self.environment["MR_MASTER"] = f"127.0.0.1:{self.ports[0]}"
         self.start_master()
         self.link = self.run("mr-ctl", "url").stdout.strip()
         self.url, _, self.token = self.link.partition("/?token=")
 
-    def start(self, program, *arguments):
-        return subprocess.Popen([PROGRAMS / program, *arguments], env=self.environment)
+    def start(self, program, *arguments, environment=None, **options):
+        """`options` are Popen's. `stop` ends the process."""
+        environment = self.environment | (environment or {})
+        process = subprocess.Popen([PROGRAMS / program, *arguments], env=environment, **options)
+        self.processes.append(process)
+        return process
 
     def run(self, program, *arguments, status=0):
         command = [PROGRAMS / program, *arguments]
         return run(*command, status=status, env=self.environment, cwd=self.folder)
 
-    def start_master(self):
+    def start_master(self, **options):
         listen, http = (f"127.0.0.1:{port}" for port in self.ports)
-        self.master = self.start("mr-master", "--listen", listen, "--http", http)
+        self.master = self.start("mr-master", "--listen", listen, "--http", http, **options)
         until(lambda: all(map(is_listening, self.ports)))
 
-    def add_worker(self, slots=2):
+    def add_worker(self, slots=2, *arguments, **options):
         """Returns its name."""
-        worker = self.start("mr-worker", "--slots", str(slots))
-        try:
-            (name,) = until(lambda: self.worker_names() - self.workers.keys())
-        except BaseException:
-            worker.kill()
-            raise
+        before = self.worker_names()
+        worker = self.start("mr-worker", "--slots", str(slots), *arguments, **options)
+        (name,) = until(lambda: self.worker_names() - before)
         self.workers[name] = worker
         return name
 
     def worker_names(self):
-        return {worker["name"] for worker in self.api("cluster")["workers"]}
+        """Of the live ones."""
+        workers = self.api("cluster")["workers"]
+        return {worker["name"] for worker in workers if worker["state"] not in ("lost", "left")}
 
     def api(self, path):
         return json.loads(self.fetch(f"/api/{path}", {"Authorization": f"Bearer {self.token}"}))
@@ -90,6 +95,8 @@ class Cluster:
         return f"{self.url}/jobs/{job_id}?token={self.token}"
 
     def stop(self):
-        for process in [*self.workers.values(), self.master]:
+        for process in reversed(self.processes):
             process.kill()
             process.wait()
+        for holder in self.port_holders:
+            holder.close()

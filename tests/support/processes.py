@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAMS = ROOT / "build/bin"
+BUILD = Path(os.environ.get("MILLRACE_BUILD_DIR", ROOT / "build"))
+PROGRAMS = BUILD / "bin"
 PACED_JOB = ROOT / "tests/support/paced_job.cc"
 DEADLINE_SECONDS = 120
 
@@ -30,13 +31,21 @@ def until(condition: Callable[[], T | None]) -> T:
     deadline = time.monotonic() + DEADLINE_SECONDS
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.1)
+        time.sleep(0.02)
     return result
 
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
+
+
+def reserve_port() -> socket.socket:
+    """Keeps a port from being handed out, while a server that names it may come and go."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder
 
 
 def is_listening(port: int) -> bool:
