@@ -78,6 +78,9 @@ void Attempt::BindHost() {
   Bind<&Attempt::Note>(host_.note);
   Bind<&Attempt::SetStatus>(host_.set_status);
   Bind<&Attempt::Fault>(host_.fault);
+  host_.sort = [](const char** records, size_t count, uint64_t* scratch) {
+    Sorter(Layout{}).Sort({records, count}, scratch);
+  };
   host_.match = [](void* pattern, abi::Bytes text, abi::Bytes* groups, size_t count) {
     return JobServices::Match(*static_cast<re2::RE2*>(pattern), text, {groups, count});
   };
@@ -106,7 +109,10 @@ absl::Status Attempt::PrepareMap() {
     if (task_.reducers() == 0) return absl::OkStatus();
     // The combiner's table absorbs most records, so it gets most of the memory.
     host_.workspace = memory_.data();
-    host_.workspace_size = plugin_.combines ? memory_.size() / 256 * 192 : 0;
+    host_.workspace_size = memory_.size() / 256 *
+                           (plugin_.combines  ? 192
+                            : plugin_.buffers ? 64
+                                              : 0);
     ASSIGN_OR_RETURN(sink_, MapOutput::Create(
                                 task_, plugin_, memory_.subspan(host_.workspace_size),
                                 [this] { return split_->fraction_read(); }, meter_));

@@ -11,7 +11,7 @@
 
 namespace mr::abi {
 
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;
 
 struct Bytes {
   const char* data = nullptr;
@@ -104,7 +104,7 @@ struct Host {
   uint32_t reducers = 0;
   uint64_t first_rank = 1;
   InputOptions input;
-  char* workspace = nullptr;  // For the combiner; aligned to 64 bytes.
+  char* workspace = nullptr;  // For the combiner or a SortBuffer; aligned to 64 bytes.
   size_t workspace_size = 0;
   // The plugin keeps the current record's number within its block or batch here. Another thread
   // watches it, so stores are atomic.
@@ -116,6 +116,8 @@ struct Host {
   bool (*next_block)(void*, Block*) = nullptr;
   Window* emitted = nullptr;
   bool (*end_map)(void*, uint64_t emit_calls) = nullptr;  // The last use of Plugin::partition.
+  // Sorts records of the default Layout, stably. `scratch` has a word for each.
+  void (*sort)(const char** records, size_t count, uint64_t* scratch) = nullptr;
 
   // The reduce side.
   Batch (*next_batch)(void*) = nullptr;
@@ -159,6 +161,7 @@ struct Plugin {
   bool total_order = false;
   bool groups = false;    // Equal keys must meet in one reducer.
   bool combines = false;  // It needs Host::workspace.
+  bool buffers = false;   // It needs a smaller one, for a SortBuffer.
   bool open_side_files = false;
   uint32_t reducers = 0;     // 0 leaves it to the user.
   uint32_t record_size = 0;  // 0 for lines.

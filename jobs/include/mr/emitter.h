@@ -38,10 +38,13 @@ class Emitter {
     Emit(key, Value{});
   }
 
+  // For a job that combines by itself: map_output_records counts these records too.
+  void CountCombinedAway(int64_t records) { combined_away_ += records; }
+
   // For the SDK, after the last Emit.
   void Finish() {
     using internal::host;
-    const uint64_t folded = combiner_.Finish();
+    const uint64_t folded = combiner_.Finish() + combined_away_;
     internal::OrStop(host->end_map(host->self, window_ ? window_->records + folded : unshuffled_));
   }
 
@@ -101,6 +104,7 @@ class Emitter {
   std::string key_bytes_;
   std::optional<Output> part_;
   uint64_t unshuffled_ = 0;
+  int64_t combined_away_ = 0;
   std::conditional_t<internal::HasCombine<Job>, internal::Combiner<Job, Sink>, NoCombiner>
       combiner_;
 };

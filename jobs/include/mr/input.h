@@ -79,6 +79,8 @@ struct FixedRecords : Lines {
   static constexpr uint32_t kRecordSize = kSize;
 };
 
+// In BeginMap: false if the job's input holds no file at all.
+inline bool HasCurrentFile() { return internal::current_file != nullptr; }
 // In Map: the file of the current record, and the offset of its first byte. In a compressed or
 // converted file, the offset counts bytes after decoding.
 inline InputFile CurrentFile() { return InputFile(*internal::current_file); }

@@ -31,6 +31,12 @@ struct Error {
   throw Error{abi::Fault::kJob, std::string(reason)};
 }
 
+// Fails the attempt, for a reason that has nothing to do with the current record.
+[[noreturn]] MR_COLD inline void FailAttempt(std::string_view reason) {
+  if (internal::host != nullptr) internal::SetPosition(internal::host->position, SIZE_MAX);
+  throw Error{abi::Fault::kAttempt, std::string(reason)};
+}
+
 // Adds a line to the job's summary. A task's first ten are kept.
 inline void Note(std::string_view text) { internal::host->note(internal::host->self, text); }
 

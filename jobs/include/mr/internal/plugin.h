@@ -118,6 +118,7 @@ constexpr abi::Plugin MakePlugin(std::string_view name, std::string_view help) {
   static_assert(!HasCombine<Job> || !kBorrows<ValueOf<Job>>,
                 "a Value under Combine must own its text: use std::string");
   static_assert(!HasCombine<Job> || !kSortValues<Job>, "Combine leaves no values to sort");
+  static_assert(!HasCombine<Job> || !kSortBuffer<Job>, "Combine leaves no room for a SortBuffer");
   static_assert(!HasPartition<Job> || !kTotalOrder<Job>, "kTotalOrder picks the partitions itself");
   static_assert(!MapOnly<Job> || !(HasCombine<Job> || HasReduce<Job> || HasWrite<Job>),
                 "a job with Combine, Reduce or Write needs `using Key = ...;`");
@@ -134,6 +135,7 @@ constexpr abi::Plugin MakePlugin(std::string_view name, std::string_view help) {
     plugin.total_order = kTotalOrder<Job>;
     plugin.groups = HasCombine<Job> || HasReduce<Job>;
     plugin.combines = HasCombine<Job>;
+    plugin.buffers = kSortBuffer<Job>;
     plugin.open_side_files = kOpenSideFiles<Job>;
     plugin.reducers = kReducers<Job>;
     plugin.record_size = kRecordSize<InputOf<Job>>;

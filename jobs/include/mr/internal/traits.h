@@ -48,6 +48,7 @@ MR_MEMBER_TYPE(Input, Lines);
 MR_MEMBER_CONSTANT(kTotalOrder, false);
 MR_MEMBER_CONSTANT(kSortValues, false);
 MR_MEMBER_CONSTANT(kOpenSideFiles, false);
+MR_MEMBER_CONSTANT(kSortBuffer, false);
 MR_MEMBER_CONSTANT(kReducers, 0U);
 MR_MEMBER_CONSTANT(kRecordSize, 0U);
 

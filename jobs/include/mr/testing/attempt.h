@@ -5,6 +5,7 @@
 #include <mr/record.h>
 #include <mr/testing/data.h>
 
+#include <algorithm>
 #include <cctype>
 #include <fstream>
 #include <functional>
@@ -39,6 +40,11 @@ class TestAttempt {
     host_.next_block = Call<&TestAttempt::NextBlock>;
     host_.emitted = setup.plugin.map_only ? nullptr : &emitted_;
     host_.end_map = Call<&TestAttempt::EndMap>;
+    host_.sort = [](const char** records, size_t count, uint64_t*) {
+      std::stable_sort(records, records + count, [](const char* a, const char* b) {
+        return abi::ParseRecord(a, {}).key() < abi::ParseRecord(b, {}).key();
+      });
+    };
     host_.next_batch = Call<&TestAttempt::NextBatch>;
     host_.hottest_key = [](void*, abi::Bytes, uint64_t) {};
     host_.open_output = Call<&TestAttempt::OpenOutput>;

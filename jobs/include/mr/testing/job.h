@@ -104,7 +104,8 @@ class TestJob {
     struct alignas(64) Line {
       char bytes[64];
     };
-    std::vector<Line> workspace(plugin_.combines ? kWorkspaceSize / sizeof(Line) : 0);
+    std::vector<Line> workspace(plugin_.combines || plugin_.buffers ? kWorkspaceSize / sizeof(Line)
+                                                                    : 0);
     abi::Host task = task_;
     task.workspace = reinterpret_cast<char*>(workspace.data());
     task.workspace_size = workspace.size() * sizeof(Line);
