@@ -28,11 +28,14 @@ inline constexpr auto kPowersOfTen = [] {
   return powers;
 }();
 
-// Writes a value below 10^width with leading zeros. width <= 18.
+// Writes a value below 10^width with leading zeros. It may scribble on 8 bytes past them.
 [[gnu::noinline]] inline char* PutPadded(char* to, uint64_t value, int width) {
-  char digits[32];
-  PutDigits(digits, kPowersOfTen[width] + value);
-  std::memcpy(to, digits + 1, width);
+  if (width > 8) {
+    to = PutPadded(to, value / kPowersOfTen[8], width - 8);
+    value %= kPowersOfTen[8];
+    width = 8;
+  }
+  Store(to, (EightDigits(value) | 0x3030303030303030) >> (64 - 8 * width));
   return to + width;
 }
 
@@ -205,9 +208,17 @@ class Decimal {
   Digits digits;
   if (units() == 0) return digits;
   digits.negative = high_ < 0;
-  char* end = PutMagnitude(digits.text, Magnitude());
-  digits.point = static_cast<int>(end - digits.text) - scale_;
-  while (end - digits.text > 8 && Load<uint64_t>(end - 8) == Load<uint64_t>("00000000")) end -= 8;
+  // A number with two places ends in many zeros, and it is quicker not to write them.
+  constexpr int kLikelyZeros = kUsualScale - 2;
+  internal::Uint128 magnitude = Magnitude();
+  int zeros = 0;
+  if (const auto shorter = magnitude / internal::kPowersOfTen[kLikelyZeros];
+      shorter * internal::kPowersOfTen[kLikelyZeros] == magnitude) {
+    magnitude = shorter;
+    zeros = kLikelyZeros;
+  }
+  char* end = PutMagnitude(digits.text, magnitude);
+  digits.point = static_cast<int>(end - digits.text) + zeros - scale_;
   while (end[-1] == '0') --end;
   digits.size = static_cast<int>(end - digits.text);
   return digits;

@@ -56,8 +56,9 @@ class BasicTable : public TableReader {
 
   MR_INLINE void Read(const Line& line, auto&& visit) {
     Row row;
-    QuickFields fields(line.text(), quick_);
-    if (line.index() >= quick_from_ && row.Read(fields, quick_, rest_) && fields.Finish())
+    QuickFields fields(line.text(), quick_, Row::kColumns > 2);
+    const bool expect_several = kRepeats && several_;
+    if (line.index() >= quick_from_ && !expect_several && row.ReadLast(fields, quick_, rest_))
         [[likely]] {
       return row.Visit(visit);
     }
@@ -88,16 +89,18 @@ class BasicTable : public TableReader {
   bool ReadSeveralQuickly(const Line& line) {
     if (!quick_.blanks || line.index() < quick_from_) return false;
     rows_.clear();
-    QuickFields fields(line.text(), quick_);
+    QuickFields fields(line.text(), quick_, true);
     while (fields.HasNext()) {
       Row& row = rows_.emplace_back();
       if (!row.Read(fields, quick_, rest_) || row.MayHaveNumericName()) return false;
     }
+    several_ = rows_.size() > 1;
     return true;
   }
 
   std::conditional_t<Row::kHasDates, DateFormat, NoDateFormat> date_format_;
   std::vector<Row> rows_;
+  bool several_ = false;  // The last line held several rows, so the next probably does.
 };
 
 }  // namespace internal

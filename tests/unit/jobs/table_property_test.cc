@@ -32,18 +32,28 @@ class Dice {
   std::mt19937_64 random_{31};
 };
 
-// Something like a field of the given kind: text, integer, decimal or date.
+// Something like a field of the given kind: text, integer, decimal, Date or Time.
 std::string NearField(Dice& dice, char kind) {
   if (dice.OneIn(12)) return "";
-  if (kind == 't') return dice.Pick({"x", "a b", "名", "!", "12", "a-name-of-over-sixteen-bytes"});
-  if (kind == 'D') return dice.Pick({"1999-3-04", "4 Mar 99", "03/04/1999", "1999-02-30"});
+  if (kind == 't')
+    return dice.Pick({"x", "a b", "名", "!", "12", std::string(dice.Below(70), 'y')});
+  if (kind == 'D' || kind == 'T') {
+    const auto pair = [&](size_t limit) {
+      return std::to_string(100 + dice.Below(limit)).substr(1);
+    };
+    std::string date = dice.Digits(4) + "-" + pair(14) + "-" + pair(33);
+    if (dice.OneIn(4)) date = dice.Pick({"1999-3-04", "4 Mar 99", "03/04/1999"});
+    if (kind == 'D') return date;
+    return date + dice.Pick({"T", " "}) + pair(26) + ":" + pair(63) + ":" + pair(63) +
+           dice.Pick({"", "Z"});
+  }
   std::string number =
       dice.Pick({"", "", "-"}) + dice.Digits(1 + dice.Below(dice.OneIn(2) ? 4 : 21));
   if (dice.OneIn(kind == 'i' ? 5 : 2)) {
     number += dice.Pick({".", ","});
     number += dice.OneIn(3) ? "0" : dice.Digits(dice.Below(dice.OneIn(2) ? 5 : 21));
   }
-  return number;
+  return dice.OneIn(8) ? number + dice.Pick({"e+0", "E-0", "e-1", "e"}) + dice.Digits(1) : number;
 }
 
 std::string NearRow(Dice& dice, std::string_view kinds, const std::string& separator) {
@@ -88,7 +98,7 @@ void CheckThatPathsAgree(std::string_view kinds) {
   Dice dice;
   int quick_rows = 0;
   for (int round = 0; round < 30000; ++round) {
-    const std::string separator = dice.Pick({"\t", ";", "|", ",", " ", "/"});
+    const std::string separator = dice.Pick({"\t", ";", "|", ",", " ", "/", "+"});
     const char mark = dice.OneIn(2) ? '.' : ',';
     const Form form = {{separator, !dice.OneIn(5)}, {dice.OneIn(2) ? mark : '\0', dice.OneIn(2)}};
     if (!QuickForm::Suits(form.dialect, mark)) continue;
@@ -100,10 +110,10 @@ void CheckThatPathsAgree(std::string_view kinds) {
     const std::string_view line(block.data() + around.size(), text.size());
 
     const QuickForm quick_form(form.dialect, form.spelling, mark);
-    QuickFields quick_fields(line, quick_form);
+    QuickFields quick_fields(line, quick_form, dice.OneIn(2));
     std::string room;
     Row quick;
-    if (!quick.Read(quick_fields, quick_form, room) || !quick_fields.Finish()) continue;
+    if (!quick.ReadLast(quick_fields, quick_form, room)) continue;
     ++quick_rows;
 
     SCOPED_TRACE("[" + text + "] parted by [" + separator + "]");
@@ -125,6 +135,7 @@ TEST(TableProperty, TheGeneralPathReadsWhateverTheFastPathDoesTheSameWay) {
   CheckThatPathsAgree<optional<mr::Decimal>, string_view, mr::Skip>("dtt");
   CheckThatPathsAgree<optional<string_view>, double, optional<int32_t>>("tdi");
   CheckThatPathsAgree<mr::Date, mr::Rest>("Dtt");
+  CheckThatPathsAgree<string_view, mr::Time>("tT");
 }
 
 struct EchoRows {

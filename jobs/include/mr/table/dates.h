@@ -48,10 +48,14 @@ inline int MonthNamed(std::string_view word) {
                                                 "may",       "june",     "july",     "august",
                                                 "september", "october",  "november", "december"};
   if (word.size() < 3) return 0;
-  for (int month = 0; month < 12; ++month) {
-    if (IsWord(word, kNames[month].substr(0, word.size()))) return month + 1;
-  }
-  return 0;
+  // Every name is tried, since a branch on which one it is could not be predicted.
+  const auto start = [](std::string_view name) {
+    return (name[0] | name[1] << 8 | name[2] << 16) | 0x202020;
+  };
+  int month = 0;
+  for (int i = 0; i < 12; ++i) month += start(word) == start(kNames[i]) ? i + 1 : 0;
+  if (month == 0 || word.size() == 3) return month;
+  return IsWord(word, kNames[month - 1].substr(0, word.size())) ? month : 0;
 }
 
 [[gnu::noinline]] inline bool TakeDatePart(std::string_view& text, DatePart& part) {

@@ -32,8 +32,8 @@ struct QuickForm {
   // The separator must be one byte that cannot be part of a number or a quote.
   static bool Suits(const Dialect& dialect, char decimal_mark) {
     const char c = dialect.separator[0];
-    return dialect.separator.size() == 1 && !IsDigit(c) && c != '-' && c != decimal_mark &&
-           c != '"';
+    return dialect.separator.size() == 1 && c != decimal_mark &&
+           std::string_view("0123456789+-eE\"").find(c) == std::string_view::npos;
   }
 
   bool IsSeparator(char c) const { return c == separator[0] || c == other_separator[0]; }
@@ -54,8 +54,15 @@ struct QuickForm {
 // Walks along one line.
 class QuickFields {
  public:
-  QuickFields(std::string_view line, const QuickForm& form)
-      : at_(line.data()), end_(at_ + line.size()), form_(form) {}
+  // With several fields to find, `mark_ahead` saves each search from waiting on the one before.
+  MR_INLINE QuickFields(std::string_view line, const QuickForm& form, bool mark_ahead)
+      : start_(line.data()), at_(start_), end_(at_ + line.size()), form_(form) {
+    if (!mark_ahead) return;
+    for (int i = 0; i < 64; i += 16) {
+      stops_ |= uint64_t{Match(start_ + i, form.separator, form.other_separator)} << i;
+    }
+    stops_ |= uint64_t{line.size() < 64} << line.size() % 64;
+  }
 
   // Whether another field follows, even an empty one.
   MR_INLINE bool HasNext() {
@@ -73,7 +80,7 @@ class QuickFields {
       if (at_ != end_ && *at_ == '"' && form_.quotes) return NextQuoted(field);
     }
     const char* const start = at_;
-    const char* stop = Find(start, form_.separator, form_.other_separator);
+    const char* stop = FindStop();
     at_ = stop + 1;
     while (stop != start && static_cast<uint8_t>(stop[-1]) <= ' ' && form_.IsPadding(stop[-1]))
         [[unlikely]] {
@@ -97,11 +104,22 @@ class QuickFields {
   }
 
  private:
+  MR_INLINE static uint32_t Match(const char* text, Bytes16 one, Bytes16 other) {
+    const auto bytes = Load<Bytes16>(text);
+    return BitMask((bytes == one) | (bytes == other));
+  }
+
+  // The end of the field at at_.
+  MR_INLINE const char* FindStop() const {
+    const size_t offset = at_ - start_;
+    if (offset < 64 && stops_ >> offset != 0) return at_ + std::countr_zero(stops_ >> offset);
+    return Find(at_, form_.separator, form_.other_separator);
+  }
+
   // The first of either byte, or else the line's end.
   MR_INLINE const char* Find(const char* from, Bytes16 one, Bytes16 other) const {
     while (true) {
-      const auto bytes = Load<Bytes16>(from);
-      const int found = std::countr_zero(BitMask((bytes == one) | (bytes == other)) | 1U << 16);
+      const int found = std::countr_zero(Match(from, one, other) | 1U << 16);
       from += found;
       if (found < 16 || from >= end_) [[likely]] {
         return from < end_ ? from : end_;
@@ -121,9 +139,11 @@ class QuickFields {
     return quote != end_ && (quote + 1 == end_ || form_.IsSeparator(quote[1]));
   }
 
+  const char* const start_;
   const char* at_;  // One past the end once the last field has been read.
   const char* const end_;
   const QuickForm& form_;
+  uint64_t stops_ = 0;  // Which of the first 64 bytes end a field, if they were marked ahead.
 };
 
 }  // namespace mr::internal

@@ -7,7 +7,7 @@
 #include <mr/table/fields.h>
 #include <mr/table/numbers.h>
 #include <mr/table/quick.h>
-#include <mr/table/quick_numbers.h>
+#include <mr/table/quick_values.h>
 
 #include <array>
 #include <charconv>
@@ -94,9 +94,11 @@ MR_INLINE bool ReadField(const char* text, size_t size, const QuickForm& form, T
     value = {text, size};
     return size != 0;
   } else if constexpr (std::same_as<T, Date>) {
-    return ParseDate({text, size}, form.date_order, value) == Fault::kNone;
+    return (size == kIsoDateSize && ReadIsoDate(text, value)) ||
+           ParseDate({text, size}, form.date_order, value) == Fault::kNone;
   } else if constexpr (std::same_as<T, Time>) {
-    return ParseTime({text, size}, form.date_order, value) == Fault::kNone;
+    return ReadIsoTime(text, size, value) ||
+           ParseTime({text, size}, form.date_order, value) == Fault::kNone;
   } else if constexpr (std::same_as<T, Decimal>) {
     return ReadQuickly(text, size, form, value);
   } else if constexpr (std::same_as<T, double>) {
@@ -167,9 +169,12 @@ class Row {
 
   // The fast path. `room` holds the text of any Rest.
   MR_INLINE bool Read(QuickFields& fields, const QuickForm& form, std::string& room) {
-    // Without a column that must be filled, it could not tell a row from an empty one.
-    return (FilledColumn<Columns> || ...) &&
-           Read(fields, form, room, std::index_sequence_for<Columns...>());
+    return ReadColumns<false>(fields, form, room, std::index_sequence_for<Columns...>());
+  }
+  // The same for a row that must end its line.
+  MR_INLINE bool ReadLast(QuickFields& fields, const QuickForm& form, std::string& room) {
+    return ReadColumns<true>(fields, form, room, std::index_sequence_for<Columns...>()) &&
+           fields.Finish();
   }
 
   // False only if no text column can be a number, whose first byte is ASCII or that of U+2212.
@@ -197,11 +202,13 @@ class Row {
     visit(std::get<kUsed[kIndex]>(values_)...);
   }
 
-  template <size_t... kIndex>
-  MR_INLINE bool Read(QuickFields& fields, const QuickForm& form, std::string& room,
-                      std::index_sequence<kIndex...>) {
-    return (ReadColumn < kIndex + 1 ==
-                sizeof...(Columns) > (fields, form, room, std::get<kIndex>(values_)) &&
+  template <bool kEndsLine, size_t... kIndex>
+  MR_INLINE bool ReadColumns(QuickFields& fields, const QuickForm& form, std::string& room,
+                             std::index_sequence<kIndex...>) {
+    // Without a column that must be filled, it could not tell a row from an empty one.
+    return (FilledColumn<Columns> || ...) &&
+           (ReadColumn < kEndsLine &&
+            kIndex + 1 == sizeof...(Columns) > (fields, form, room, std::get<kIndex>(values_)) &&
             ...);
   }
 

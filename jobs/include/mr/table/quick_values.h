@@ -1,16 +1,18 @@
-// The fast path's numbers: -DIGITS or -DIGITS.DIGITS, converted sixteen bytes at a time.
+// The fast path's values: plain numbers and ISO dates, converted many digits at a time.
 //
 // Lengths and signs are as good as random in real data, so no branch goes by them in the usual
 // case.
 #pragma once
 
 #include <mr/bytes.h>
+#include <mr/date.h>
 #include <mr/decimal.h>
 #include <mr/table/quick.h>
 
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 namespace mr::internal {
 
@@ -79,23 +81,30 @@ MR_INLINE bool ReadQuickly(const char* text, size_t size, const QuickForm& form,
   return sound && magnitude <= INT64_MAX;
 }
 
-// A decimal's units, if it has up to 18 digits on either side of its mark.
+// A decimal's units, if it has up to kMaxQuickDigits digits and perhaps an exponent like e+05.
 [[gnu::noinline]] inline bool ReadLongDecimal(const char* text, size_t size, const QuickForm& form,
                                               Int128& units) {
-  constexpr size_t kScale = Decimal::kUsualScale;
-  const uint64_t negative = *text == '-';
+  const int negative = *text == '-';
   text += negative;
   size -= negative;
   if (size - 1 >= 31) return false;
+  bool sound = true;
+  size_t zeros = Decimal::kUsualScale;
+  if (size > 4 && LowerCase(text[size - 4]) == 'e') {
+    size -= 4;
+    sound = text[size + 1] == '+' || text[size + 1] == '-';
+    zeros += Signed(DigitsBefore(text + size + 4, 2, sound), text[size + 1] == '-');
+  }
   const size_t whole = std::countr_zero(BitMask(Load<Bytes16>(text) == form.mark) | 1U << size);
   const size_t places = size - whole - (whole != size);
-  if (whole - 1 >= kScale || places > kScale || whole + 1 == size) return false;
+  zeros -= places;
+  if (whole == 0 || whole + 1 == size || whole + places > kMaxQuickDigits) return false;
+  if (zeros >= kPowersOfTen.size()) return false;
   if (form.mark_may_group && places == 3 && whole <= 3 && *text != '0') return false;
-  bool sound = true;
-  const uint64_t before = DigitsBefore(text + whole, whole, sound);
-  const uint64_t after = DigitsBefore(text + size, places, sound) * kPowersOfTen[kScale - places];
-  units =
-      Int128{Signed(before, negative)} * int64_t{kPowersOfTen[kScale]} + Signed(after, negative);
+  const uint64_t before = DigitsBefore(text + whole, whole, sound) * kPowersOfTen[places];
+  const Uint128 magnitude =
+      Uint128{before + DigitsBefore(text + size, places, sound)} * kPowersOfTen[zeros];
+  units = static_cast<Int128>((magnitude ^ -Int128{negative}) + negative);
   return sound;
 }
 
@@ -133,6 +142,42 @@ MR_INLINE bool ReadQuickly(const char* text, size_t size, const QuickForm& form,
   const bool read = ReadLongDecimal(text, size, form, units);
   value = {units, Decimal::kUsualScale};
   return read;
+}
+
+// Reads eight bytes such as "09:30:15" as three numbers of two digits, parted by `mark`.
+MR_INLINE bool ReadThreePairs(const char* text, uint64_t mark, int (&pairs)[3]) {
+  constexpr uint64_t kMarks = 0x0000'0100'0001'0000;
+  const uint64_t digits = Load<uint64_t>(text) ^ 0x3030'0030'3000'3030 ^ kMarks * mark;
+  const uint64_t joined = digits * 10 + (digits >> 8);
+  for (int i = 0; i < 3; ++i) pairs[i] = static_cast<uint8_t>(joined >> 24 * i);
+  return (NonDigits(digits) | (digits & kMarks * 0xFF)) == 0;
+}
+
+inline constexpr size_t kIsoDateSize = 10;
+
+// Reads the start of `text` as 2024-03-01.
+MR_INLINE bool ReadIsoDate(const char* text, Date& value) {
+  int pairs[3];
+  if (!ReadThreePairs(text + 2, '-', pairs) || !IsDigit(text[0]) || !IsDigit(text[1])) return false;
+  const int century = (text[0] - '0') * 10 + (text[1] - '0');
+  const std::optional<Date> date = Date::FromParts(century * 100 + pairs[0], pairs[1], pairs[2]);
+  value = date.value_or(Date());
+  return date.has_value();
+}
+
+// Reads 2024-03-01T09:30:15 or 2024-03-01 09:30:15, perhaps with a Z.
+MR_INLINE bool ReadIsoTime(const char* text, size_t size, Time& value) {
+  constexpr size_t kSize = kIsoDateSize + 9;
+  if (size != kSize && (size != kSize + 1 || text[kSize] != 'Z')) return false;
+  Date date;
+  int clock[3];
+  if (!ReadIsoDate(text, date) || (text[kIsoDateSize] != 'T' && text[kIsoDateSize] != ' ') ||
+      !ReadThreePairs(text + kIsoDateSize + 1, ':', clock)) {
+    return false;
+  }
+  const int seconds = (clock[0] * 60 + clock[1]) * 60 + clock[2];
+  value = Time::FromMicros(date.days() * Time::kDay + seconds * Time::kSecond);
+  return clock[0] < 24 && clock[1] < 60 && clock[2] < 60;
 }
 
 }  // namespace mr::internal
