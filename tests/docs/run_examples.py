@@ -40,7 +40,9 @@ def main(page: Path, programs: Path) -> str | None:
         return f"{page} has no examples"
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        environment = {name: text for name, text in os.environ.items() if not name.startswith("MR_")}
+        environment = {
+            name: text for name, text in os.environ.items() if not name.startswith("MR_")
+        }
         environment["PATH"] = f"{programs}:{environment['PATH']}"
         environment["XDG_CACHE_HOME"] = str(folder / "cache")
         for language, block in blocks:

@@ -128,11 +128,15 @@ class SameBytes(unittest.TestCase):
             for _ in range(ROWS)
         ]
         text = "numbers\n" + lines(zip(numbers))
-        self.check("sort-numbers --input in", {"in": text}, lines(enumerate(sorted(numbers), 1)), "total")
+        self.check(
+            "sort-numbers --input in", {"in": text}, lines(enumerate(sorted(numbers), 1)), "total"
+        )
 
     def test_average(self):
         rows = [(self.word(), self.amount()) for _ in range(ROWS)]
-        means = [(name, plain(float(Fraction(sum(each)) / len(each)))) for name, each in grouped(rows)]
+        means = [
+            (name, plain(float(Fraction(sum(each)) / len(each)))) for name, each in grouped(rows)
+        ]
         text = "Marks\nname;score\n" + lines(rows, ";").replace(".", ",")
         self.check("average --input in", {"in": text}, lines(means))
 
@@ -149,7 +153,9 @@ class SameBytes(unittest.TestCase):
 
     def test_income_rank(self):
         rows = self.employees()
-        incomes = sorted(((row[1], row[5] + (row[6] or 0)) for row in rows), key=lambda row: -row[1])
+        incomes = sorted(
+            ((row[1], row[5] + (row[6] or 0)) for row in rows), key=lambda row: -row[1]
+        )
         ranked = [(name, plain(income)) for name, income in incomes]
         files = {"in": lines(rows, ",")}
         self.check("income-rank --input in", files, lines(ranked), "total")
@@ -173,13 +179,17 @@ class SameBytes(unittest.TestCase):
 
     def test_sessionize(self):
         start = datetime.fromisoformat("2031-03-01")
-        rows = [(self.word(), start + timedelta(minutes=self.random.randrange(400))) for _ in range(ROWS)]
-        sessions = []
-        for user, time in sorted(rows):
-            if not sessions or sessions[-1][0] != user or time - sessions[-1][2] > timedelta(minutes=30):
-                sessions.append([user, time, time, 0])
-            sessions[-1][2:] = [time, sessions[-1][3] + 1]
-        expected = lines((user, f"{a:%FT%TZ}", f"{b:%FT%TZ}", n) for user, a, b, n in sessions)
+        rows = [
+            (self.word(), start + timedelta(minutes=self.random.randrange(400)))
+            for _ in range(ROWS)
+        ]
+        sessions: list[tuple[str, list[datetime]]] = []
+        for user, times in grouped(sorted(rows)):
+            for before, time in zip([datetime.min, *times], times, strict=False):
+                if time - before > timedelta(minutes=30):
+                    sessions.append((user, []))
+                sessions[-1][1].append(time)
+        expected = lines((u, f"{t[0]:%FT%TZ}", f"{t[-1]:%FT%TZ}", len(t)) for u, t in sessions)
         self.check("sessionize --input in", {"in": lines(rows, ",")}, expected)
 
 

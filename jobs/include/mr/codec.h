@@ -49,14 +49,17 @@ class Scratch {
  public:
   // Lasts until Clear.
   char* Take(size_t size) {
-    if (used_ == buffers_.size()) buffers_.emplace_back();
-    std::vector<char>& buffer = buffers_[used_++];
-    buffer.resize(size);
-    return buffer.data();
+    if (used_ == buffers_.size() || buffers_[used_].size() < size) Grow(size);
+    return buffers_[used_++].data();
   }
   void Clear() { used_ = 0; }
 
  private:
+  MR_COLD void Grow(size_t size) {
+    if (used_ == buffers_.size()) buffers_.emplace_back();
+    buffers_[used_] = std::vector<char>(size + size / 2);
+  }
+
   std::vector<std::vector<char>> buffers_;
   size_t used_ = 0;
 };

@@ -25,7 +25,10 @@ class Lookup {
   template <class T>
   static T Unwrap(std::tuple<T>);
   static Tuple Unwrap(...);
-  using Format = Table<Key, Columns...>;
+  // A side file is small, so the fast path would cost more to compile than it saved.
+  struct Format : Table<Key, Columns...> {
+    void Read(const Line& line, auto&& visit) { this->ReadGenerally(line, visit); }
+  };
 
  public:
   using Value = decltype(Unwrap(Tuple()));
@@ -51,7 +54,7 @@ class Lookup {
 
  private:
   MR_COLD void Load() {
-    file_.ForEach<Format>([this](const Key& key, const auto&... columns) {
+    file_.ForEach<Format>([this](const Key& key, const auto&... columns) __attribute__((cold)) {
       const Value value(Keep(columns)...);
       if (rows_.try_emplace(Keep(key), value).first->second != value) {
         Reject(internal::Concat({"an earlier row gives ", ToString(key), " another value"}));

@@ -62,6 +62,11 @@ class BasicTable : public TableReader {
         [[likely]] {
       return row.Visit(visit);
     }
+    ReadGenerally(line, visit);
+  }
+
+ protected:
+  MR_INLINE void ReadGenerally(const Line& line, auto&& visit) {
     ReadRows(line);
     for (const Row& each : rows_) each.Visit(visit);
   }

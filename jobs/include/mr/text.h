@@ -23,7 +23,7 @@ concept Printable = requires(const T& value) { Text<T>::MaxSize(value); };
 template <Printable T>
 std::string ToString(const T& value) {
   std::string text(Text<T>::MaxSize(value) + abi::Window::kSlack, '\0');
-  text.resize(Text<T>::Put(text.data(), value) - text.data());
+  text.erase(Text<T>::Put(text.data(), value) - text.data());
   return text;
 }
 

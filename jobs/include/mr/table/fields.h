@@ -27,7 +27,7 @@ struct Dialect {
 // The fields of one row.
 class Fields {
  public:
-  enum class Quoting { kSound, kLeftOpen, kTextAfterQuote };
+  enum class Quoting : uint8_t { kSound, kLeftOpen, kTextAfterQuote };
 
   // Reads the next line. The fields last until the next call, and no longer than `line`.
   Quoting Read(std::string_view line, const Dialect& dialect);

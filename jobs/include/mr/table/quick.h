@@ -51,43 +51,81 @@ struct QuickForm {
   DateOrder date_order = DateOrder::kUnknown;
 };
 
+// Bit i is set if text[i] is either byte.
+MR_INLINE uint32_t MatchSixteen(const char* text, Bytes16 one, Bytes16 other) {
+  const auto bytes = Load<Bytes16>(text);
+  return BitMask((bytes == one) | (bytes == other));
+}
+
+// The first of either byte, or else `end`.
+MR_INLINE const char* FindEither(const char* from, const char* end, Bytes16 one, Bytes16 other) {
+  while (true) {
+    const int found = std::countr_zero(MatchSixteen(from, one, other) | 1U << 16);
+    from += found;
+    if (found < 16 || from >= end) [[likely]] {
+      return from < end ? from : end;
+    }
+  }
+}
+
+struct QuickField {
+  const char* start;
+  const char* stop;
+  const char* next;  // Past its separator. Null if there is no field, or it is not ordinary.
+};
+
+// Finds the field at `at`, which may be empty, padded or quoted.
+[[gnu::noinline]] inline QuickField FindAnyField(const char* at, const char* end,
+                                                 const QuickForm& form) {
+  while (at < end && form.IsPadding(*at)) ++at;
+  if (at > end || (at == end && form.blanks)) return {};
+  if (at != end && *at == '"' && form.quotes) {
+    const Bytes16 quotes = Bytes16{} + '"';
+    const char* const quote = FindEither(at + 1, end, quotes, quotes);
+    const bool closed = quote != end && (quote + 1 == end || form.IsSeparator(quote[1]));
+    return {at + 1, quote, closed ? quote + 2 : nullptr};
+  }
+  const char* stop = FindEither(at, end, form.separator, form.other_separator);
+  const char* const next = stop + 1;
+  while (stop != at && form.IsPadding(stop[-1])) --stop;
+  return {at, stop, next};
+}
+
 // Walks along one line.
 class QuickFields {
  public:
   // With several fields to find, `mark_ahead` saves each search from waiting on the one before.
   MR_INLINE QuickFields(std::string_view line, const QuickForm& form, bool mark_ahead)
-      : start_(line.data()), at_(start_), end_(at_ + line.size()), form_(form) {
+      : start_(line.data()),
+        at_(start_),
+        end_(at_ + line.size()),
+        form_(form),
+        marked_(mark_ahead) {
     if (!mark_ahead) return;
     for (int i = 0; i < 64; i += 16) {
-      stops_ |= uint64_t{Match(start_ + i, form.separator, form.other_separator)} << i;
+      stops_ |= uint64_t{MatchSixteen(start_ + i, form.separator, form.other_separator)} << i;
     }
     stops_ |= uint64_t{line.size() < 64} << line.size() % 64;
   }
 
   // Whether another field follows, even an empty one.
-  MR_INLINE bool HasNext() {
-    if (!form_.blanks) return at_ <= end_;
-    SkipPadding();
-    return at_ < end_;
-  }
+  MR_INLINE bool HasNext() { return form_.blanks ? !Finish() : at_ <= end_; }
 
   // False if there is no field, or it is not ordinary.
   MR_INLINE bool Next(std::string_view& field) {
     // Spaces, tabs and quotes are all at the low end of ASCII.
-    if (at_ >= end_ || static_cast<uint8_t>(*at_) <= '"') [[unlikely]] {
-      if (!HasNext()) return false;
-      SkipPadding();
-      if (at_ != end_ && *at_ == '"' && form_.quotes) return NextQuoted(field);
+    if (at_ < end_ && static_cast<uint8_t>(*at_) > '"') [[likely]] {
+      const char* const stop = FindStop();
+      if (stop != nullptr && static_cast<uint8_t>(stop[-1]) > ' ') [[likely]] {
+        field = {at_, static_cast<size_t>(stop - at_)};
+        at_ = stop + 1;
+        return true;
+      }
     }
-    const char* const start = at_;
-    const char* stop = FindStop();
-    at_ = stop + 1;
-    while (stop != start && static_cast<uint8_t>(stop[-1]) <= ' ' && form_.IsPadding(stop[-1]))
-        [[unlikely]] {
-      --stop;
-    }
-    field = {start, static_cast<size_t>(stop - start)};
-    return true;
+    const QuickField found = FindAnyField(at_, end_, form_);
+    field = {found.start, static_cast<size_t>(found.stop - found.start)};
+    at_ = found.next;
+    return at_ != nullptr;
   }
 
   // All that is left, unsplit. Its size is huge if the last field has been read.
@@ -95,7 +133,7 @@ class QuickFields {
   const char* at() const { return at_; }
   void SkipAll() { at_ = end_ + 1; }
 
-  // Whether only empty fields are left.
+  // Skips empty fields, and returns whether that ends the line.
   MR_INLINE bool Finish() {
     while (at_ < end_ && (form_.IsSeparator(*at_) || form_.IsPadding(*at_))) [[unlikely]] {
       ++at_;
@@ -104,46 +142,20 @@ class QuickFields {
   }
 
  private:
-  MR_INLINE static uint32_t Match(const char* text, Bytes16 one, Bytes16 other) {
-    const auto bytes = Load<Bytes16>(text);
-    return BitMask((bytes == one) | (bytes == other));
-  }
-
-  // The end of the field at at_.
+  // The end of the field at at_. Null if that is past what was marked.
   MR_INLINE const char* FindStop() const {
+    if (!marked_) return FindEither(at_, end_, form_.separator, form_.other_separator);
     const size_t offset = at_ - start_;
-    if (offset < 64 && stops_ >> offset != 0) return at_ + std::countr_zero(stops_ >> offset);
-    return Find(at_, form_.separator, form_.other_separator);
-  }
-
-  // The first of either byte, or else the line's end.
-  MR_INLINE const char* Find(const char* from, Bytes16 one, Bytes16 other) const {
-    while (true) {
-      const int found = std::countr_zero(Match(from, one, other) | 1U << 16);
-      from += found;
-      if (found < 16 || from >= end_) [[likely]] {
-        return from < end_ ? from : end_;
-      }
-    }
-  }
-
-  MR_INLINE void SkipPadding() {
-    while (at_ < end_ && form_.IsPadding(*at_)) ++at_;
-  }
-
-  MR_INLINE bool NextQuoted(std::string_view& field) {
-    const Bytes16 quotes = Bytes16{} + '"';
-    const char* const quote = Find(at_ + 1, quotes, quotes);
-    field = {at_ + 1, static_cast<size_t>(quote - at_ - 1)};
-    at_ = quote + 2;
-    return quote != end_ && (quote + 1 == end_ || form_.IsSeparator(quote[1]));
+    if (offset >= 64 || stops_ >> offset == 0) return nullptr;
+    return at_ + std::countr_zero(stops_ >> offset);
   }
 
   const char* const start_;
   const char* at_;  // One past the end once the last field has been read.
   const char* const end_;
   const QuickForm& form_;
-  uint64_t stops_ = 0;  // Which of the first 64 bytes end a field, if they were marked ahead.
+  const bool marked_;
+  uint64_t stops_ = 0;  // Which of the first 64 bytes end a field.
 };
 
 }  // namespace mr::internal

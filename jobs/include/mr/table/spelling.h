@@ -7,7 +7,7 @@
 
 namespace mr::internal {
 
-enum class DateOrder { kUnknown, kDayFirst, kMonthFirst, kYearFirst };
+enum class DateOrder : uint8_t { kUnknown, kDayFirst, kMonthFirst, kYearFirst };
 
 // What is known about how one file writes its values.
 struct Spelling {
@@ -17,7 +17,7 @@ struct Spelling {
 };
 
 // Why a field is not a value of its column.
-enum class Fault {
+enum class Fault : uint8_t {
   kNone,
   kEmpty,
   kNotNumber,
@@ -57,8 +57,7 @@ inline bool Take(std::string_view& text, char prefix) {
 
 // `prefix` is not empty.
 inline bool Take(std::string_view& text, std::string_view prefix) {
-  if (text.size() < prefix.size() || text[0] != prefix[0]) return false;
-  if (std::memcmp(text.data(), prefix.data(), prefix.size()) != 0) return false;
+  if (text.empty() || text[0] != prefix[0] || !text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }
@@ -67,7 +66,7 @@ template <class Test>
 constexpr std::string_view TakeWhile(std::string_view& text, Test test) {
   size_t size = 0;
   while (size < text.size() && test(text[size])) ++size;
-  const std::string_view taken(text.data(), size);
+  const std::string_view taken(text.begin(), size);
   text.remove_prefix(size);
   return taken;
 }
