@@ -20,6 +20,12 @@ constexpr size_t kPrefetchAhead = 16;
 // Below this, vqsort's fixed cost outweighs a quadratic count.
 constexpr size_t kFewEntries = 28;
 
+// A record's size, and its key around `depth`.
+MR_INLINE void Prefetch(const char* record, size_t depth) {
+  __builtin_prefetch(record);
+  __builtin_prefetch(record + depth + 16);
+}
+
 // Eight bytes of `key` from `depth`, as a number that orders as they do. Zeros follow its end.
 MR_INLINE uint64_t WordAt(std::string_view key, size_t depth) {
   const size_t size = std::min<size_t>(key.size() - depth, 8);
@@ -42,7 +48,8 @@ size_t SkipSharedBytes(Records records, const Layout layout, size_t depth) {
   // Looking only so far ahead bounds the work that one late, different key can waste.
   for (size_t reach = 64;; reach *= 2) {
     size_t shared = std::min(reach, first.size() - depth);
-    for (size_t i = records.size() - 1; i > 0 && shared > 0; --i) {
+    for (size_t i = 1; i < records.size() && shared > 0; ++i) {
+      Prefetch(records[std::min(i + kPrefetchAhead, records.size() - 1)], depth);
       const std::string_view key = SortKey(records[i], layout);
       shared = SharedBytes(first.data() + depth, key.data() + depth,
                            std::min(shared, key.size() - depth));
@@ -60,7 +67,7 @@ void Sorter::Sort(Records records, uint64_t* scratch) {
     return SortWholeWords(records, scratch);
   }
   stack_.push_back({0, records.size(), SortByNextBytes(records, scratch, 0)});
-  while (!stack_.empty()) {
+  for (size_t fetched = 0; !stack_.empty();) {
     Range& range = stack_.back();
     const uint64_t* const tied = std::find(scratch + range.next, scratch + range.end, 1);
     if (tied == scratch + range.end) {
@@ -70,6 +77,11 @@ void Sorter::Sort(Records records, uint64_t* scratch) {
     const size_t begin = tied - scratch - 1;
     const size_t end = std::find<const uint64_t*>(tied, scratch + range.end, 0) - scratch;
     range.next = end;
+    // Ties mostly come in small groups, so the next few are fetched while this one is sorted.
+    const size_t horizon = std::min(begin + 2 * kPrefetchAhead, records.size());
+    for (fetched = std::max(fetched, begin); fetched < horizon; ++fetched) {
+      Prefetch(records[fetched], range.depth);
+    }
     if (end - begin == 2) {
       if (SortKey(records[begin + 1], layout_) < SortKey(records[begin], layout_)) {
         std::swap(records[begin], records[begin + 1]);
@@ -104,7 +116,7 @@ size_t Sorter::SortByNextBytes(Records records, uint64_t* entries, size_t depth)
   const size_t whole_bytes = (64 - kLengthBits - index_bits) / 8;
   const uint64_t key_mask = ~uint64_t{0} << (kLengthBits + index_bits);
   for (size_t i = 0; i < count; ++i) {
-    __builtin_prefetch(records[std::min(i + kPrefetchAhead, count - 1)] + depth);
+    Prefetch(records[std::min(i + kPrefetchAhead, count - 1)], depth);
     const std::string_view key = SortKey(records[i], layout);
     const uint64_t length = std::min(key.size() - depth, whole_bytes + 1);
     entries[i] = (WordAt(key, depth) & key_mask) | length << index_bits | i;
