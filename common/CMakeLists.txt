@@ -4,7 +4,7 @@ add_library(common STATIC file.cc text.cc)
 target_link_libraries(common PUBLIC task_proto absl::cleanup absl::flat_hash_map absl::statusor
                       absl::strings absl::synchronization absl::time fmt::fmt PkgConfig::glog)
 
-add_library(program STATIC address.cc locations.cc program.cc)
+add_library(program STATIC address.cc locations.cc program.cc subprocess.cc)
 target_link_libraries(program PUBLIC common)
 set_source_files_properties(program.cc PROPERTIES
                             COMPILE_DEFINITIONS MILLRACE_VERSION="${PROJECT_VERSION}")
@@ -18,8 +18,8 @@ target_link_libraries(input_format PUBLIC common)
 add_library(json STATIC json.cc)
 target_link_libraries(json PUBLIC common PRIVATE nlohmann_json::nlohmann_json)
 
-add_library(rpc STATIC rpc.cc)
-target_link_libraries(rpc PUBLIC credentials gRPC::grpc++)
+add_library(rpc STATIC probe.cc rpc.cc)
+target_link_libraries(rpc PUBLIC credentials program gRPC::grpc++ PRIVATE OpenSSL::SSL)
 
 add_subdirectory(http)
 add_subdirectory(settings)

@@ -58,15 +58,19 @@ absl::Status File::Sync() const {
   return fsync(fd_) == 0 ? absl::OkStatus() : SystemError("cannot sync {}", path_);
 }
 
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
-  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+absl::StatusOr<std::string> File::ReadToEnd() const {
   std::string content;
   char buffer[1 << 16];
-  while (const ssize_t n = TEMP_FAILURE_RETRY(read(file.fd(), buffer, sizeof buffer))) {
-    if (n < 0) return SystemError("cannot read {}", path);
+  while (const ssize_t n = TEMP_FAILURE_RETRY(read(fd_, buffer, sizeof buffer))) {
+    if (n < 0) return SystemError("cannot read {}", path_);
     content.append(buffer, n);
   }
   return content;
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  return file.ReadToEnd();
 }
 
 absl::Status WriteFileAtomically(const std::string& path, std::string_view content, mode_t mode) {

@@ -32,6 +32,8 @@ class File {
   absl::StatusOr<uint64_t> Size() const;
   // Fills `buffer`, short only at the end of the file. Returns the bytes read.
   absl::StatusOr<size_t> ReadAt(uint64_t offset, std::span<char> buffer) const;
+  // From the current position.
+  absl::StatusOr<std::string> ReadToEnd() const;
   // Writes all of `bytes` at the current position.
   absl::Status Write(std::string_view bytes) const;
   absl::Status Sync() const;

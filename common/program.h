@@ -1,6 +1,8 @@
 // What every program's main does.
 #pragma once
 
+#include <absl/time/time.h>
+
 #include <string_view>
 
 #include "common/file.h"
@@ -10,6 +12,9 @@ namespace millrace {
 
 // Such as "0.1.0".
 std::string_view Version();
+
+// Empty if it is not set.
+std::string EnvironmentVariable(const std::string& name);
 
 enum class LogLevel {
   kQuiet,    // Only a failed CHECK: for programs whose standard error belongs to the user.
@@ -23,19 +28,19 @@ void StartLogging(LogLevel level);
 // Prints "PROGRAM: message" on standard error.
 void PrintError(const absl::Status& error);
 
-// Turns SIGINT and SIGTERM into something to wait for, and makes SIGPIPE an ordinary write error.
-// Construct it before any thread starts.
+// Turns SIGINT, SIGTERM and (unless under nohup) SIGHUP into something to wait for, and makes
+// SIGPIPE an ordinary write error. Construct it before any thread starts.
 class StopSignals {
  public:
   StopSignals();
 
-  // Returns the next signal's number, or 0 once Cancel has been called.
-  int Wait() const;
+  // Returns the next signal's number; or 0 after `patience`, or once Cancel has been called. For
+  // one thread at a time.
+  int Wait(absl::Duration patience = absl::InfiniteDuration()) const;
   // Any thread may call it.
   void Cancel() const;
 
  private:
-  File signals_;
   File cancelled_;
 };
 

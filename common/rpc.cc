@@ -1,5 +1,6 @@
 #include "common/rpc.h"
 
+#include <absl/time/clock.h>
 #include <glog/logging.h>
 #include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
@@ -8,14 +9,17 @@
 #include <grpcpp/server_builder.h>
 
 #include "common/limits.h"
+#include "common/probe.h"
 
 namespace millrace {
 namespace {
 
-constexpr int kPingIntervalMs = 10'000;
 constexpr int kPingTimeoutMs = 10'000;
 
 bool IsUnixSocket(const std::string& address) { return address.starts_with("unix:"); }
+
+// The embedded cluster's two ends stop together, under Ctrl-Z or a debugger, and need no pings.
+int PingIntervalMs(const std::string& address) { return IsUnixSocket(address) ? INT_MAX : 10'000; }
 
 // gRPC would write every refused handshake to standard error.
 void RouteLibraryLog() {
@@ -43,7 +47,7 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 800);
   arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingIntervalMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, PingIntervalMs(address));
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   if (IsUnixSocket(address)) {
@@ -55,6 +59,16 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
   return grpc::CreateCustomChannel("dns:///" + address, tls, arguments);
 }
 
+absl::Status AwaitMaster(grpc::Channel& channel, const std::string& address,
+                         const Credentials& credentials, absl::Duration patience) {
+  if (channel.WaitForConnected(absl::ToChronoTime(absl::Now() + patience))) return absl::OkStatus();
+  if (!IsUnixSocket(address)) {
+    ASSIGN_OR_RETURN(const Address master, Address::Parse(address, {}));
+    RETURN_IF_ERROR(ProbeMaster(master, credentials));
+  }
+  return absl::DeadlineExceededError(fmt::format("the master at {} is slow to connect", address));
+}
+
 absl::StatusOr<RpcServer> StartRpcServer(const std::string& address, const Credentials& credentials,
                                          const std::vector<grpc::Service*>& services) {
   RouteLibraryLog();
@@ -62,7 +76,7 @@ absl::StatusOr<RpcServer> StartRpcServer(const std::string& address, const Crede
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(limits::kMaxMessageSize);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingIntervalMs);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, PingIntervalMs(address));
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);

@@ -4,6 +4,7 @@
 // private folder, and needs no credentials.
 #pragma once
 
+#include <absl/time/time.h>
 #include <grpcpp/channel.h>
 #include <grpcpp/server.h>
 
@@ -20,6 +21,11 @@ namespace millrace {
 // server breaks the calls in progress within 20 seconds.
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
                                            const Credentials& credentials);
+
+// Waits up to `patience` for the channel to connect. If it does not, says why, as ProbeMaster does;
+// kDeadlineExceeded means that it needs more time.
+absl::Status AwaitMaster(grpc::Channel& channel, const std::string& address,
+                         const Credentials& credentials, absl::Duration patience);
 
 struct RpcServer {
   std::unique_ptr<grpc::Server> server;

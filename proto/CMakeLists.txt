@@ -26,6 +26,9 @@ endfunction()
 
 millrace_proto_library(task_proto job task)
 
+millrace_proto_library(child_proto child)
+target_link_libraries(child_proto PUBLIC task_proto)
+
 millrace_proto_library(cluster_proto client status worker)
 target_link_libraries(cluster_proto PUBLIC task_proto)
 

@@ -22,12 +22,6 @@ std::string VariableFor(const std::string& name) {
   return "MR_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
 }
 
-// Empty counts as unset.
-std::string Environment(const std::string& variable) {
-  const char* value = getenv(variable.c_str());
-  return value != nullptr ? value : "";
-}
-
 // `place` says where the values were written.
 absl::Status Store(const Target& target, const std::vector<std::string>& values,
                    const std::string& place) {
@@ -43,7 +37,7 @@ absl::Status Store(const Target& target, const std::vector<std::string>& values,
 }
 
 absl::StatusOr<ConfigFile> FindConfigFile(const std::string& program, std::string path) {
-  if (path.empty()) path = Environment("MR_CONFIG");
+  if (path.empty()) path = EnvironmentVariable("MR_CONFIG");
   if (path.empty()) {
     path = fmt::format("/etc/millrace/{}.toml", program);
     if (access(path.c_str(), F_OK) != 0) return ConfigFile();
@@ -96,6 +90,12 @@ void CommandLine::Option(const std::string& name, const std::string& value_name,
   Add("--" + name, value_name, std::move(target), help, /*layered=*/false);
 }
 
+void CommandLine::List(const std::string& name, const std::string& value_name,
+                       std::vector<std::string>* values, const std::string& help) {
+  Option(name, value_name, values, help);
+  entries_.back().option->allow_extra_args();
+}
+
 void CommandLine::Argument(const std::string& name, Target target, const std::string& help,
                            bool required) {
   Add(name, "", std::move(target), help, /*layered=*/false);
@@ -134,7 +134,7 @@ absl::Status CommandLine::StoreWeakerLayers() {
     const std::string& name = known.emplace_back(option->get_single_name());
     const auto in_file = file.extract(name);
     if (option->count() > 0) continue;
-    if (const std::string text = Environment(VariableFor(name)); !text.empty()) {
+    if (const std::string text = EnvironmentVariable(VariableFor(name)); !text.empty()) {
       std::vector<std::string> values = {text};
       if (target.shape == Shape::kRepeated) values = absl::StrSplit(text, ',');
       RETURN_IF_ERROR(Store(target, values, VariableFor(name)));

@@ -35,6 +35,9 @@ class CommandLine {
   // Comes only from --name: for what belongs to one run, such as its output.
   void Option(const std::string& name, const std::string& value_name, Target target,
               const std::string& help);
+  // An option that takes every word up to the next option, as when the shell expands a glob.
+  void List(const std::string& name, const std::string& value_name,
+            std::vector<std::string>* values, const std::string& help);
   // A word with no --name before it.
   void Argument(const std::string& name, Target target, const std::string& help,
                 bool required = true);
