@@ -13,5 +13,5 @@ add_executable(mr-submit submit/catalogue.cc submit/main.cc submit/options.cc)
 target_link_libraries(mr-submit PRIVATE run_job)
 add_dependencies(mr-submit mr-task)
 
-add_executable(mr-ctl ctl/commands.cc ctl/main.cc)
-target_link_libraries(mr-ctl PRIVATE client)
+add_executable(mr-ctl ctl/commands.cc ctl/fs.cc ctl/main.cc)
+target_link_libraries(mr-ctl PRIVATE client files_proto)

@@ -37,3 +37,5 @@ target_link_libraries(services_proto PUBLIC cluster_proto)
 
 millrace_proto_library(journal_proto journal)
 target_link_libraries(journal_proto PUBLIC cluster_proto)
+
+millrace_proto_library(files_proto files)

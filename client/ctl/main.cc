@@ -3,6 +3,7 @@
 #include "client/cluster_settings.h"
 #include "client/console.h"
 #include "client/ctl/commands.h"
+#include "client/ctl/fs.h"
 #include "common/program.h"
 
 namespace millrace::ctl {
@@ -14,6 +15,7 @@ constexpr char kExamples[] =
   mr-ctl wait ID --master head:7070 --credentials ./credentials
   mr-ctl workers --json | jq '.[].name'
   mr-ctl url                     The link to the status page
+  mr-ctl fs cat s3://bucket/out  The parts of a job's output
 
 Exit status: 0 done; 1 the job waited for failed or was killed; 2 refused; 3 no master answers.)";
 
@@ -39,6 +41,7 @@ struct Invocation {
   MasterSettings cluster = {.master = {"127.0.0.1", kDefaultMasterPort}};
   const Command* command = nullptr;
   Arguments arguments = {.limit = 20};
+  FsInvocation fs;
 };
 
 Invocation Parse(int argc, char** argv) {
@@ -61,7 +64,9 @@ Invocation Parse(int argc, char** argv) {
       own.Option("all", "", &arguments.all, "Also those that were lately lost or drained");
     }
   }
+  invocation.fs.Declare(line);
   line.ParseOrExit(argc, argv);
+  invocation.fs.NoteChoice();
   for (size_t i = 0; i < lines.size(); ++i) {
     if (lines[i]->chosen()) invocation.command = &kCommands[i];
   }
@@ -69,6 +74,12 @@ Invocation Parse(int argc, char** argv) {
 }
 
 Result Run(const Invocation& invocation) {
+  if (invocation.command == nullptr) {
+    const absl::Status done =
+        invocation.fs.Run(invocation.cluster.default_fs, invocation.arguments.json);
+    if (!done.ok()) PrintError(done);
+    return done.ok() ? kSucceeded : kRefused;
+  }
   Console console;
   const auto notice = [&](const std::string& sentence) { console.Notice(sentence); };
   ASSIGN_OR_RETURN(const MasterClient master, invocation.cluster.Connect(notice));

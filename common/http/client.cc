@@ -62,17 +62,23 @@ class HttpClient::Call final : public HttpCall {
 
   bool Send(std::string_view bytes) override {
     unsent_ = bytes;
-    Resume();
     while (!done() && !unsent_.empty()) client_.Poll();
     return !done();
   }
 
   absl::StatusOr<HttpResponse> Wait() override {
     body_ended_ = true;
-    Resume();
     while (!done()) client_.Poll();
     RETURN_IF_ERROR(*outcome_);
     return std::move(response_);
+  }
+
+  void PauseReceiving() override {
+    if (!std::exchange(paused_, true)) Curl().easy_pause(easy_, CURLPAUSE_RECV);
+  }
+
+  void Resume() {
+    if (std::exchange(paused_, false)) Curl().easy_pause(easy_, CURLPAUSE_CONT);
   }
 
   bool TakeMoved() { return std::exchange(moved_, false); }
@@ -190,10 +196,6 @@ class HttpClient::Call final : public HttpCall {
     return refusal_.ok() ? size : 0;
   }
 
-  void Resume() {
-    if (!done() && std::exchange(paused_, false)) Curl().easy_pause(easy_, CURLPAUSE_CONT);
-  }
-
   void End(absl::Status outcome) {
     if (done()) return;
     outcome_ = std::move(outcome);
@@ -235,6 +237,7 @@ std::unique_ptr<HttpCall> HttpClient::Start(HttpRequest request) {
 }
 
 void HttpClient::Poll() {
+  for (Call* call : running_) call->Resume();
   const size_t calls = running_.size();
   while (calls > 0 && running_.size() == calls && !RunCalls()) {
     const auto start = std::chrono::steady_clock::now();

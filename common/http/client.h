@@ -67,6 +67,8 @@ class HttpCall {
   virtual bool done() const = 0;
   // Sends the next bytes of a streamed body. False if the call ended first; Wait says why.
   virtual bool Send(std::string_view bytes) = 0;
+  // For `receive` to call: little more of the body arrives until the next Poll.
+  virtual void PauseReceiving() = 0;
   // Ends a streamed body, and polls until the call is done. Call it once. Any whole response is a
   // value, whatever its code, and redirects are not followed. A failure of the network is
   // kUnavailable, and an untrusted certificate kUnauthenticated.

@@ -101,6 +101,7 @@ class RemoteReader final : public Reader {
       bytes.remove_prefix(size);
     }
     stretch.held += bytes;
+    if (room_.empty()) stretch.call->PauseReceiving();
     return absl::OkStatus();
   }
 

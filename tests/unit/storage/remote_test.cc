@@ -134,8 +134,16 @@ class RemoteReaderTest : public testing::Test {
         const auto number = [&](const char* name) {
           return std::stoul(std::string(request.query[name]));
         };
-        return HttpServer::Response{
-            .body = content_.substr(std::min(number("at"), content_.size()), number("size"))};
+        std::string_view rest = content_;
+        rest = rest.substr(std::min(number("at"), rest.size()), number("size"));
+        const auto pull = [rest](std::span<char> buffer) mutable {
+          const size_t size = rest.copy(buffer.data(), buffer.size());
+          rest.remove_prefix(size);
+          return size;
+        };
+        const bool chunked = rest.size() % 2 == 0;
+        return HttpServer::Response{.pull = pull,
+                                    .length = chunked ? std::nullopt : std::optional(rest.size())};
       }));
 };
 
