@@ -14,6 +14,7 @@ add_subdirectory(jobs)
 add_subdirectory(master)
 add_subdirectory(worker)
 add_subdirectory(client)
+add_subdirectory(deploy)
 
 if(MILLRACE_TESTS)
   enable_testing()
