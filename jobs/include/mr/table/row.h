@@ -205,11 +205,10 @@ class Row {
   template <bool kEndsLine, size_t... kIndex>
   MR_INLINE bool ReadColumns(QuickFields& fields, const QuickForm& form, std::string& room,
                              std::index_sequence<kIndex...>) {
+    constexpr size_t kLast = kEndsLine ? sizeof...(Columns) - 1 : SIZE_MAX;
     // Without a column that must be filled, it could not tell a row from an empty one.
     return (FilledColumn<Columns> || ...) &&
-           (ReadColumn < kEndsLine &&
-            kIndex + 1 == sizeof...(Columns) > (fields, form, room, std::get<kIndex>(values_)) &&
-            ...);
+           (ReadColumn<(kIndex == kLast)>(fields, form, room, std::get<kIndex>(values_)) && ...);
   }
 
   template <bool kIsLast, class T>
