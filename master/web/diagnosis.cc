@@ -43,14 +43,16 @@ std::string Workers(const Names& names) {
                      PrintableLine(absl::StrJoin(names, ", ")));
 }
 
-// The start of an error as one line, with no full stop.
+// An error's first line, with its second in brackets and no full stop.
 std::string Clause(const std::string& error) {
   std::vector<std::string> lines = absl::StrSplit(error, '\n', absl::SkipWhitespace());
-  lines.resize(std::min<size_t>(lines.size(), 2));
-  for (std::string& line : lines) absl::StripAsciiWhitespace(&line);
-  std::string clause = PrintableLine(absl::StrJoin(lines, " "), 600);
-  if (clause.ends_with('.') && !clause.ends_with("..")) clause.pop_back();
-  return clause;
+  lines.resize(2);
+  for (std::string& line : lines) {
+    absl::StripAsciiWhitespace(&line);
+    if (line.ends_with('.') || line.ends_with(':')) line.pop_back();
+    line = PrintableLine(line, 400);
+  }
+  return lines[1].empty() ? lines[0] : fmt::format("{} ({})", lines[0], lines[1]);
 }
 
 std::string Ended(const Job& job) {

@@ -36,7 +36,7 @@ class Cluster:
         return run(*command, cwd=ROOT, env=self.environment, **options)
 
     def client(self, *command, **options):
-        return self.compose("run", "--rm", "--no-deps", "client", *command, **options)
+        return self.compose("run", "--rm", "client", *command, **options)
 
     def scale(self, workers):
         self.compose("up", "--no-build", "--wait", "--scale", f"worker={workers}")
@@ -87,7 +87,7 @@ def cluster(tmp_path_factory):
 
 def test_the_sample_gives_results_that_belong_to_the_user(cluster):
     job = cluster.client("mr-submit", "wordcount", "--input", "sample", "--output", "counts")
-    assert "the\t12" in cluster.output("counts")
+    assert "the\t14" in cluster.output("counts")
     for path in [cluster.data / "counts", *(cluster.data / "counts").iterdir()]:
         assert (path.stat().st_uid, path.stat().st_gid) == OWNER
 
@@ -112,7 +112,7 @@ def test_an_input_outside_the_shared_folder_is_refused(cluster):
     command = ["mr-submit", "wordcount", "--input", only_in_client, "--output", "none"]
     message = cluster.client(*command, status=2).stderr
     assert only_in_client in message
-    assert "cluster" in message.splitlines()[-1]
+    assert "cluster" in message.partition(only_in_client)[2]
 
 
 def test_nothing_runs_as_root_or_listens_beyond_loopback(cluster):

@@ -66,15 +66,14 @@ export function partitionsCard({ partition_bytes: sizes, stages, symptoms }) {
       style: `height: ${(size / largest) * 100}%`,
       title: `Partition ${partition}: ${format.bytes(size)}`,
     });
-  const spread = `largest ${format.bytes(largest)}, median ${format.bytes(median)}`;
+  const several = sizes.length > 1;
+  const spread = several
+    ? `largest ${format.bytes(largest)}, median ${format.bytes(median)}`
+    : format.bytes(largest);
   return ui.card(
     title,
     h("span.quiet", `${format.plural(sizes.length, "partition")}: ${spread}`),
     h("div.columns", { role: "img", "aria-label": spread }, largestOfEachGroup(sizes).map(column)),
-    h(
-      "div.ends.quiet",
-      h("span", "0"),
-      sizes.length > 1 && h("span", format.count(sizes.length - 1)),
-    ),
+    several && h("div.ends.quiet", h("span", "0"), h("span", format.count(sizes.length - 1))),
   );
 }

@@ -5,13 +5,20 @@ import { h } from "./dom.js";
 import * as format from "./format.js";
 import * as ui from "./widgets.js";
 
+// How long the loss of a worker stays the headline.
+const NEWS_MS = 10 * 60 * 1000;
+
 const isLive = (worker) => worker.state !== "lost" && worker.state !== "left";
 
 const sum = (workers, measure) => workers.reduce((total, worker) => total + measure(worker), 0);
 
 function clusterVerdict(cluster) {
   const live = cluster.workers.filter(isLive);
-  const troubled = cluster.workers.find(({ state }) => state === "set_aside" || state === "lost");
+  const justLost = (worker) =>
+    worker.state === "lost" && cluster.now_ms - worker.heard_at_ms < NEWS_MS;
+  const troubled = cluster.workers.find(
+    (worker) => worker.state === "set_aside" || justLost(worker),
+  );
   const full = live.find(({ disk }) => disk && disk.free < disk.total / 20);
   if (live.length === 0) {
     return ui.verdict(
@@ -21,7 +28,7 @@ function clusterVerdict(cluster) {
   }
   if (troubled) {
     const state = troubled.state === "lost" ? "was lost" : "is set aside";
-    return ui.verdict("warning", `Worker ${troubled.name} ${state}: ${troubled.reason}`);
+    return ui.verdict("warning", `Worker ${troubled.name} ${state}: ${troubled.reason}.`);
   }
   if (full) {
     const room = format.bytes(full.disk.free);
@@ -92,7 +99,7 @@ function workersCard({ workers, now_ms: now }) {
     ],
     State: (worker) => ui.badge(worker.state),
     "Busy slots": (worker) => isLive(worker) && slotsCell(worker),
-    Disk: diskCell,
+    Disk: (worker) => isLive(worker) && diskCell(worker),
     ">Memory": (worker) => format.bytes(worker.memory),
     ">Tasks done": (worker) => format.count(worker.succeeded_attempts),
     ">Failed": (worker) => format.count(worker.failed_attempts),

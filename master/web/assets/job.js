@@ -86,7 +86,7 @@ function progressCard(job) {
   const fetched = format.bytes(job.counters.reduce_input_bytes ?? 0);
   const rows = job.stages.map((stage) => [
     stage.stage === "reduce" &&
-      row("shuffle", stage.shuffle_fraction, stage.done > 0 && `${fetched} to finished reducers`),
+      row("shuffle", stage.shuffle_fraction, stage.done > 0 && `${fetched} fetched`),
     row(stage.stage, stage.fraction, stageCounts(stage)),
   ]);
   const notes = job.notes.map((note) => h("p.remark", note));

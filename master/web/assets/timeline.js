@@ -24,6 +24,8 @@ const PHASES = {
 };
 // Past this many bars in a job, only the troubled ones get an element and a tooltip of their own.
 const MOST_TOOLTIPS = 1500;
+// A bar narrower than this, in hundredths of the chart, is not parted into phases.
+const NARROWEST_SPLIT = 0.5;
 const MS_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500];
 const SECOND_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 const STEPS = [...MS_STEPS, ...SECOND_STEPS.map((seconds) => seconds * 1000)];
@@ -58,7 +60,7 @@ function stretches({ attempt, count }, axis) {
   const to = Math.max(end - 0.12, from + 0.15);
   const [first, second] = PHASES[attempt.stage];
   if (isTroubled(attempt)) return [[attempt.state, from, to]];
-  if (count > 1) return [[attempt.stage, from, to]];
+  if (count > 1 || to - from < NARROWEST_SPLIT) return [[attempt.stage, from, to]];
   const inFirst = attempt.state === "running" && attempt.first_phase_ms === 0;
   const turn = inFirst ? to : Math.min(to, axis.at(attempt.started_at_ms + attempt.first_phase_ms));
   return [

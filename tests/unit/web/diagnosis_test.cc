@@ -34,7 +34,7 @@ TEST(Diagnosis, IsSilentOnAHealthyJob) {
 TEST(Diagnosis, GivesAFailureOnOneSafeLine) {
   EXPECT_EQ(Sentence(R"(state: FAILED failure { message: "in:3: not a number:\n  a \033[2J\nmore" }
                         symptoms { lost_workers: "w1" })"),
-            R"(The job failed: in:3: not a number: a \x1b[2J.)");
+            R"(The job failed: in:3: not a number (a \x1b[2J).)");
   EXPECT_THAT(Sentence("state: KILLED"), HasSubstr("killed"));
 }
 
