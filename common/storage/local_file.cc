@@ -14,6 +14,7 @@ namespace {
 
 // The disk starts on each stretch of this size at once, so that little is left for the final sync.
 constexpr uint64_t kWriteBackSize = 4 << 20;
+constexpr uint64_t kCachedSize = 16 << 20;
 
 class LocalReader final : public Reader {
  public:
@@ -52,6 +53,10 @@ class LocalWriter final : public Writer {
       // Only a hint. Close reports any failure.
       sync_file_range(file_.fd(), written_back_, ready - written_back_, SYNC_FILE_RANGE_WRITE);
       written_back_ = ready;
+      // What has reached the disk leaves the page cache, so that a large output goes round in the
+      // same few pages, and does not push out the map output that is still to be read.
+      if (ready > kCachedSize)
+        posix_fadvise(file_.fd(), 0, ready - kCachedSize, POSIX_FADV_DONTNEED);
     }
     return absl::OkStatus();
   }

@@ -1,6 +1,7 @@
 """Timing commands against each other, and checking that they agree."""
 
 import hashlib
+import mmap
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 WORK = Path(os.environ.get("MR_BENCH_DIR", ROOT / "build/bench"))
 OUTPUT = WORK / "output"
+WARM_BYTES = int(os.environ.get("MR_BENCH_WARM_GIB", "4")) << 30
 
 
 @dataclass
@@ -93,8 +95,21 @@ def clear_output() -> None:
     OUTPUT.unlink(missing_ok=True)
 
 
+def warm_free_memory() -> None:
+    """Touches some memory and frees it.
+
+    A virtual machine may give idle memory back to its host, and then pay dearly to touch it again.
+    Without this, each contender's time would depend on how much the one before it had just freed.
+    """
+    if WARM_BYTES > 0:
+        with mmap.mmap(-1, WARM_BYTES, flags=mmap.MAP_PRIVATE) as memory:
+            memory.madvise(mmap.MADV_HUGEPAGE)
+            memory[:: mmap.PAGESIZE] = bytes(WARM_BYTES // mmap.PAGESIZE)
+
+
 def run_once(contender: Contender, watched: bool) -> None:
     clear_output()
+    warm_free_memory()
     cpu_start, start = busy_seconds(), time.perf_counter()
     with subprocess.Popen(
         contender.command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=WORK
