@@ -9,8 +9,13 @@ add_library(run_job STATIC compile.cc debug_runner.cc embedded_cluster.cc interr
             job_code.cc print_parts.cc run_folder.cc run_job.cc submission.cc)
 target_link_libraries(run_job PUBLIC client PRIVATE credentials engine master worker)
 
-add_executable(mr-submit submit/catalogue.cc submit/main.cc submit/options.cc)
-target_link_libraries(mr-submit PRIVATE run_job)
+add_library(submit_options STATIC submit/options.cc)
+target_link_libraries(submit_options PUBLIC run_job)
+add_subdirectory(streaming)
+add_subdirectory(hadoop)
+
+add_executable(mr-submit submit/catalogue.cc submit/main.cc)
+target_link_libraries(mr-submit PRIVATE streaming_client)
 add_dependencies(mr-submit mr-task)
 
 add_executable(mr-ctl ctl/commands.cc ctl/fs.cc ctl/main.cc)

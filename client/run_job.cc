@@ -129,6 +129,7 @@ absl::StatusOr<Outcome> TryJob(const ClusterSettings& cluster, const JobRequest&
                                Reporter& reporter) {
   RETURN_IF_ERROR(CheckPlace(cluster, request));
   reporter.Notice(fmt::format("Running {} {}.", request.job, Place(cluster)));
+  for (const std::string& note : request.notes) reporter.Notice(note);
   const Build build = cluster.debug ? Build::kForDebugger : Build::kFast;
   ASSIGN_OR_RETURN(Submission submission,
                    Submission::Prepare(request, cluster.remote.default_fs, build, reporter));

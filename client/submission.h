@@ -24,6 +24,8 @@ struct JobRequest {
   pb::JobSpec spec;
   // Leave as soon as the master has the job.
   bool detach = false;
+  // What the user should be told before it runs.
+  std::vector<std::string> notes;
 };
 
 class Submission {

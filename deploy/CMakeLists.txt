@@ -1,7 +1,7 @@
 # What `cmake --install` installs, and the Debian package made of it. The folders are fixed, since
 # the programs find each other, the jobs and the SDK relative to bin/.
 
-install(TARGETS mr-ctl mr-master mr-submit mr-task mr-worker DESTINATION bin)
+install(TARGETS mr-ctl mr-hadoop mr-master mr-submit mr-task mr-worker DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/millrace DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/jobs/include/mr DESTINATION include)
 install(DIRECTORY systemd/ DESTINATION lib/systemd/system)
@@ -30,7 +30,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # libcurl is loaded on first use, so the scan for shared libraries misses it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, passwd")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, g++, python3")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, g++, python3, unzip")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/debian/postinst
     ${CMAKE_CURRENT_SOURCE_DIR}/debian/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

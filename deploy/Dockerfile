@@ -10,7 +10,7 @@ FROM debian:bookworm-slim AS daemon
 COPY --from=build /src/build/millrace_*.deb /tmp/
 RUN apt-get update -qq \
  && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-      /tmp/millrace_*.deb ca-certificates curl python3 tini \
+      /tmp/millrace_*.deb ca-certificates curl python3 tini unzip \
  && rm -rf /tmp/millrace_*.deb /var/lib/apt/lists/* \
  && usermod --uid 10001 millrace && groupmod --gid 10001 millrace \
  && install -d -o millrace -g millrace /data /run/millrace /var/cache/millrace /var/lib/millrace \

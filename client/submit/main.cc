@@ -4,6 +4,7 @@
 
 #include "client/console.h"
 #include "client/run_job.h"
+#include "client/streaming/options.h"
 #include "client/submit/catalogue.h"
 #include "client/submit/options.h"
 #include "common/program.h"
@@ -44,7 +45,8 @@ ExitStatus Submit(const SubmitOptions& options) {
 
 int main(int argc, char** argv) {
   using millrace::LogLevel;
-  const auto options = millrace::SubmitOptions::Parse(argc, argv);
-  millrace::StartLogging(options.cluster.verbose ? LogLevel::kVerbose : LogLevel::kQuiet);
-  return millrace::Submit(options);
+  const auto options = millrace::streaming::ParseOptions({argv + 1, argv + argc});
+  if (!options.ok()) return millrace::Answer(options.status());
+  millrace::StartLogging(options->cluster.verbose ? LogLevel::kVerbose : LogLevel::kQuiet);
+  return millrace::Submit(*options);
 }

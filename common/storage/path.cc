@@ -60,14 +60,17 @@ PathParts SplitPath(std::string_view path) {
 absl::StatusOr<std::string> QualifyPath(std::string_view typed, std::string_view default_fs) {
   if (typed.empty()) return Invalid("a path is empty");
   if (typed.find('\0') != typed.npos) return Invalid("a path holds a NUL byte");
-  if (IsUrl(typed)) return QualifyUrl(typed);
+  const PathParts base = SplitPath(default_fs);
+  if (const PathParts url = SplitPath(typed); !url.scheme.empty()) {
+    if (!url.authority.empty() || url.scheme != base.scheme) return QualifyUrl(typed);
+    return QualifyUrl(fmt::format("{}://{}{}", url.scheme, base.authority, url.path));
+  }
   for (const std::string_view start : {"file:/", "hdfs:/"}) {  // Hadoop's short form.
     if (typed.starts_with(start)) {
-      return QualifyUrl(fmt::format("{}//{}", start, typed.substr(start.size())));
+      return QualifyPath(fmt::format("{}//{}", start, typed.substr(start.size())), default_fs);
     }
   }
 
-  const PathParts base = SplitPath(default_fs);
   if (!default_fs.empty() && base.scheme.empty()) {
     return Invalid("--default-fs must be a URL such as hdfs://namenode:9000, not {}", default_fs);
   }

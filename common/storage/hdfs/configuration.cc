@@ -1,5 +1,7 @@
 #include "common/storage/hdfs/configuration.h"
 
+#include <absl/strings/ascii.h>
+
 #include <filesystem>
 #include <pugixml.hpp>
 
@@ -23,7 +25,7 @@ absl::StatusOr<HadoopConfiguration> HadoopConfiguration::FromEnvironment() {
     if (home.empty()) return configuration;
     folder = home + "/etc/hadoop";
   }
-  for (const char* name : {"/core-site.xml", "/hdfs-site.xml"}) {
+  for (const char* name : {"/core-site.xml", "/hdfs-site.xml", "/mapred-site.xml"}) {
     const absl::Status read = configuration.Read(folder + name);
     if (!absl::IsNotFound(read)) RETURN_IF_ERROR(read);
   }
@@ -33,14 +35,15 @@ absl::StatusOr<HadoopConfiguration> HadoopConfiguration::FromEnvironment() {
 absl::Status HadoopConfiguration::Read(const std::string& path, int depth) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
   pugi::xml_document document;
-  const pugi::xml_parse_result parsed =
-      document.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_trim_pcdata);
+  const pugi::xml_parse_result parsed = document.load_buffer(
+      text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
   if (!parsed) return Invalid("{}: {} at byte {}", path, parsed.description(), parsed.offset);
 
   for (const pugi::xml_node node : document.child("configuration")) {
     const std::string_view name = node.name();
     if (name == "property") {
-      properties_[node.child_value("name")] = node.child_value("value");
+      Set(std::string(absl::StripAsciiWhitespace(node.child_value("name"))),
+          node.child_value("value"));
     } else if (name.ends_with(":include") && depth < kMaxIncludeDepth) {
       const absl::Status read = Read(
           std::filesystem::path(path).parent_path() / node.attribute("href").value(), depth + 1);
@@ -51,6 +54,10 @@ absl::Status HadoopConfiguration::Read(const std::string& path, int depth) {
 }
 
 std::string HadoopConfiguration::Get(const std::string& key) const {
+  return std::string(absl::StripAsciiWhitespace(GetUntrimmed(key)));
+}
+
+std::string HadoopConfiguration::GetUntrimmed(const std::string& key) const {
   const auto found = properties_.find(key);
   std::string value = found == properties_.end() ? "" : found->second;
   for (int i = 0; i < kMaxReferences; ++i) {

@@ -27,6 +27,7 @@ TEST(PathTest, QualifiesWhatUsersType) {
       {"a:b", "file:///", here + "/a:b"},
       {"HDFS://nn:9000/a/../b/", "", "hdfs://nn:9000/b"},
       {"hdfs:/a", "", "hdfs:///a"},
+      {"hdfs:///a", "hdfs://nn:9000", "hdfs://nn:9000/a"},
       {"s3://bucket", "", "s3://bucket/"},
       {"/data", "hdfs://nn:9000", "hdfs://nn:9000/data"},
       {"data", "hdfs://nn:9000/", "hdfs://nn:9000/user/ann/data"},
