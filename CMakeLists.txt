@@ -7,6 +7,7 @@ set(MILLRACE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address
 
 include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/Sanitizers.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(common)

@@ -36,7 +36,7 @@ void NoteLargestUncutFile(pb::Change::Planned& planned) {
 
 // The output is reserved last, so that a refusal leaves nothing to clear away.
 absl::Status PlanAndReserve(Storage& storage, const Chore& chore, pb::Change::Planned& planned) {
-  ASSIGN_OR_RETURN(pb::JobSpec spec, CompleteSpec(chore.spec, chore.info));
+  ASSIGN_OR_RETURN(pb::JobSpec spec, CompleteSpec(chore.spec, chore.info, chore.slot_memory));
   ASSIGN_OR_RETURN(Plan plan, PlanJob(spec, chore.info, chore.slots));
   ASSIGN_OR_RETURN(*planned.mutable_staging(), storage.Reserve(chore.job_id, spec, nullptr));
   spec.set_reducers(plan.reducers);

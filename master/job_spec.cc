@@ -131,12 +131,16 @@ absl::Status CheckLimits(const pb::JobSpec& spec) {
   return CheckSideFileNames(spec);
 }
 
-absl::StatusOr<pb::JobSpec> CompleteSpec(pb::JobSpec spec, const pb::JobInfo& info) {
+absl::StatusOr<pb::JobSpec> CompleteSpec(pb::JobSpec spec, const pb::JobInfo& info,
+                                         uint64_t slot_memory) {
   RETURN_IF_ERROR(CheckParams(spec.settings(), info));
   RETURN_IF_ERROR(CheckSideFiles(spec, info));
   if (spec.max_attempts() == 0) spec.set_max_attempts(kDefaultAttempts);
   if (spec.task_timeout_ms() == 0) spec.set_task_timeout_ms(kDefaultTimeoutMs);
-  if (spec.settings().memory() == 0) spec.mutable_settings()->set_memory(kDefaultMemory);
+  if (spec.settings().memory() == 0) {
+    spec.mutable_settings()->set_memory(
+        std::clamp(slot_memory / 2, limits::kMinTaskMemory, kDefaultMemory));
+  }
   return spec;
 }
 

@@ -11,7 +11,8 @@ absl::Status CheckLimits(const pb::JobSpec& spec);
 
 // Checks the parameters and side files against those that the job declares, and fills in every
 // default that does not depend on the input. Parameters keep theirs in the plugin, which can then
-// tell whether one was given.
-absl::StatusOr<pb::JobSpec> CompleteSpec(pb::JobSpec spec, const pb::JobInfo& info);
+// tell whether one was given. The default --memory is at most half of `slot_memory`.
+absl::StatusOr<pb::JobSpec> CompleteSpec(pb::JobSpec spec, const pb::JobInfo& info,
+                                         uint64_t slot_memory);
 
 }  // namespace millrace

@@ -34,6 +34,7 @@ struct Chore {
   pb::JobSpec spec;
   pb::JobInfo info;                      // For kPlan.
   int slots = 0;                         // For kPlan.
+  uint64_t slot_memory = 0;              // For kPlan.
   pb::Staging staging;                   // For all others.
   uint64_t attempt_id = 0;               // For kListBadRecords, to stage the list under.
   std::vector<std::string> bad_records;  // For kListBadRecords.

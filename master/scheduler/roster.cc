@@ -111,6 +111,15 @@ int Roster::SlotsFor(const pb::JobSpec& spec) const {
   return slots;
 }
 
+uint64_t Roster::SlotMemory() const {
+  uint64_t least = UINT64_MAX;
+  for (const auto& [boot_id, worker] : workers_) {
+    if (worker.info.memory() == 0 || worker.info.slots() == 0) continue;
+    least = std::min(least, worker.info.memory() / worker.info.slots());
+  }
+  return least;
+}
+
 void Roster::Occupy(Worker& worker, uint64_t attempt_id, Worker::Occupant occupant) {
   worker.occupants.try_emplace(attempt_id, std::move(occupant));
   Refresh(worker);

@@ -80,6 +80,8 @@ class Roster {
   // What the connected workers have installed, by name.
   std::map<std::string, const pb::JobInfo*> Installed() const;
   int SlotsFor(const pb::JobSpec& spec) const;
+  // The least memory that a slot has on any worker that says, or UINT64_MAX.
+  uint64_t SlotMemory() const;
 
   void Occupy(Worker& worker, uint64_t attempt_id, Worker::Occupant occupant);
   void Vacate(Worker& worker, uint64_t attempt_id);

@@ -62,6 +62,7 @@ void Run::StartPlanning() {
   Chore& chore = StartChore(Chore::Kind::kPlan);
   chore.info = *info;
   chore.slots = cluster_.roster.SlotsFor(job_.spec());
+  chore.slot_memory = cluster_.roster.SlotMemory();
 }
 
 // The list of bad records is staged and journalled first, so that a repeated commit has only to

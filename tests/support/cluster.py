@@ -31,7 +31,7 @@ class Cluster:
         self.plugin = plugin
         self.workers = {}
         self.processes = []
-        self.port_holders = reserve_port(), reserve_port()
+        self.port_holders = [reserve_port(), reserve_port()]
         self.ports = [holder.getsockname()[1] for holder in self.port_holders]
         self.environment = clean_environment(folder) | (environment or {})
         self.environment["MR_MASTER"] = f"127.0.0.1:{self.ports[0]}"

@@ -9,6 +9,7 @@
 #include "common/file.h"
 #include "common/limits.h"
 #include "common/rpc.h"
+#include "master/job_spec.h"
 #include "proto/services.grpc.pb.h"
 #include "tests/support/status.h"
 
@@ -118,6 +119,11 @@ TEST_F(MasterTest, FillsInDefaults) {
   EXPECT_EQ(spec.task_timeout_ms(), 600'000U);
   EXPECT_EQ(spec.settings().memory(), 512U << 20);
   EXPECT_EQ(spec.reducers(), 1U);
+}
+
+TEST(JobSpec, DefaultMemoryFitsASmallSlot) {
+  EXPECT_EQ(Must(CompleteSpec({}, {}, 256 << 20)).settings().memory(), 128U << 20);
+  EXPECT_EQ(Must(CompleteSpec({}, {}, 1 << 20)).settings().memory(), limits::kMinTaskMemory);
 }
 
 TEST_F(MasterTest, ListsUnfinishedJobsBeforePastOnesPageByPage) {

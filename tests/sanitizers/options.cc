@@ -1,0 +1,24 @@
+// The sanitizers' settings. They are compiled in because a task does not inherit its worker's
+// environment. Reports go to files, since a task that dies of one would only be tried again.
+// Signals and failed allocations are left to the program, whose handling of them is under test.
+#define SHARED_OPTIONS                                                        \
+  "log_path=" MILLRACE_BUILD_DIR                                              \
+  "/reports/report:log_exe_name=1:allocator_may_return_null=1:handle_segv=0:" \
+  "handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0"
+
+extern "C" {
+
+// One test preloads a library of its own.
+const char* __asan_default_options() { return SHARED_OPTIONS ":verify_asan_link_order=0"; }
+const char* __ubsan_default_options() { return SHARED_OPTIONS ":print_stacktrace=1"; }
+const char* __tsan_default_options() { return SHARED_OPTIONS; }
+
+// These are not instrumented, so their own locking cannot be seen.
+const char* __tsan_default_suppressions() {
+  return "called_from_lib:libgrpc.so\n"
+         "called_from_lib:libgrpc++.so\n"
+         "called_from_lib:libgpr.so\n"
+         "called_from_lib:libabsl_synchronization.so\n";
+}
+
+}  // extern "C"
