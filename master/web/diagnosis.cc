@@ -100,12 +100,11 @@ std::string LostWorkers(const Job& job) {
                      Unfinished(job) ? "are being run again" : "were run again");
 }
 
-std::string Retried(const Job& job) {
+std::string FailedAttempt(const Job& job) {
   if (!job.symptoms().has_last_failed_attempt()) return "";
   const pb::AttemptStatus& attempt = job.symptoms().last_failed_attempt();
-  return fmt::format("{} failed on {} and {} tried again: {}.", TaskName(attempt),
-                     PrintableLine(attempt.worker()), Unfinished(job) ? "is" : "was",
-                     Clause(attempt.error()));
+  return fmt::format("An attempt at {} failed on {}: {}.", absl::AsciiStrToLower(TaskName(attempt)),
+                     PrintableLine(attempt.worker()), Clause(attempt.error()));
 }
 
 std::string UncutFile(const Job& job) {
@@ -171,7 +170,7 @@ std::string Spilling(const Job& job) {
 
 std::string Diagnose(const pb::JobStatus& job) {
   // What stops a job comes before what slows it, and a cause before its symptoms.
-  for (const auto rule : {Ended, NoSlots, Queued, ReducersRestarted, LostWorkers, Retried,
+  for (const auto rule : {Ended, NoSlots, Queued, ReducersRestarted, LostWorkers, FailedAttempt,
                           UncutFile, Skewed, SlowWorker, SlowAttempt, Spilling}) {
     if (std::string sentence = rule(job); !sentence.empty()) return sentence;
   }

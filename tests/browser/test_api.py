@@ -1,4 +1,7 @@
+import base64
+import gzip
 import json
+import random
 import subprocess
 from urllib.error import HTTPError
 
@@ -51,3 +54,22 @@ def test_health_and_metrics_are_open_and_name_nothing(cluster):
     assert "millrace_slots 3\n" in metrics
     assert 'millrace_jobs_finished_total{state="succeeded"} 1\n' in metrics
     assert [name for name in (worker, job, "payroll", "wordcount") if name in metrics] == []
+
+
+def test_slow_jobs_are_diagnosed_alike_everywhere(cluster):
+    cluster.add_worker()
+    lines = base64.encodebytes(random.Random(1).randbytes(30 << 20))
+    (cluster.folder / "plain").write_bytes(lines)
+    (cluster.folder / "whole.gz").write_bytes(gzip.compress(lines, compresslevel=0))
+    for options, says in [
+        ("--input whole.gz --output a", "whole.gz (41 MiB) cannot be split"),
+        (
+            "--input plain --output b --memory 16M --split-size 1G",
+            "their 16 MiB of memory was full",
+        ),
+    ]:
+        summary = cluster.run("mr-submit", "sort", *options.split()).stderr
+        job = cluster.api("jobs")["jobs"][0]
+        assert says in job["diagnosis"]
+        assert job["diagnosis"] in summary
+        assert job["diagnosis"] in cluster.run("mr-ctl", "status", job["id"]).stdout

@@ -51,7 +51,7 @@ TEST(Diagnosis, ReportsWorkDoneTwice) {
             "The job lost workers a, b, whose tasks are being run again.");
   EXPECT_EQ(Sentence(R"(state: SUCCEEDED symptoms {
                           last_failed_attempt { stage: MAP index: 7 worker: "a" error: "Oops." } })"),
-            "Map 7 failed on a and was tried again: Oops.");
+            "An attempt at map 7 failed on a: Oops.");
   EXPECT_THAT(Sentence("symptoms { reduce_restarts: 1 }"), HasSubstr("different output"));
 }
 
