@@ -1,6 +1,6 @@
 #include "client/cluster_settings.h"
 
-#include "worker/agent/worker.h"
+#include "worker/agent/agent.h"
 
 namespace millrace {
 namespace {
@@ -19,9 +19,17 @@ void MasterSettings::Declare(CommandLine& line) {
 
 absl::StatusOr<MasterClient> MasterSettings::Connect(
     std::function<void(const std::string&)> notice) const {
-  ASSIGN_OR_RETURN(Credentials loaded, ReadCredentials(credentials));
+  absl::StatusOr<Credentials> loaded = ReadCredentials(credentials);
+  if (absl::IsNotFound(loaded.status()) && master.IsLoopback() &&
+      credentials == DefaultCredentialsPath()) {
+    return Invalid(
+        "there are no credentials in {}; start mr-master, or if it runs with another --state-dir, "
+        "name the file `credentials` there with --credentials",
+        DefaultStateDir());
+  }
+  RETURN_IF_ERROR(loaded.status());
   return MasterClient::Connect(
-      {master.ToString(), std::move(loaded), reconnect_timeout, std::move(notice)});
+      {master.ToString(), *std::move(loaded), reconnect_timeout, std::move(notice)});
 }
 
 void ClusterSettings::Declare(CommandLine& line) {
@@ -31,9 +39,9 @@ void ClusterSettings::Declare(CommandLine& line) {
   line.Setting("local", "", &local, "Use it even though a master is set");
   line.Setting("workers", "N", Target::Number(&workers, 1, kMaxEmbeddedWorkers),
                "How many workers");
-  line.Setting("slots", "N", Target::Number(&slots, 1, Worker::kMaxSlots),
+  line.Setting("slots", "N", Target::Number(&slots, 1, Agent::kMaxSlots),
                "Tasks at once on each worker (default all cores between them)");
-  line.Setting("memory-limit", "SIZE", Target::Size(&memory_limit, Worker::kLeastMemoryLimit),
+  line.Setting("memory-limit", "SIZE", Target::Size(&memory_limit, Agent::kLeastMemoryLimit),
                "What all tasks may hold together (default 80% of the machine)");
   line.Setting("plugin-dir", "DIR", &plugin_dirs, "A folder of job plugins to run by name");
   line.Setting("pass-env", "NAME", &passed_variables,

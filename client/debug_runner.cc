@@ -14,7 +14,7 @@ class DebugRunner final : public Runner {
     return DescribePlugin(plugin);
   }
 
-  absl::StatusOr<pb::TaskResult> Run(pb::Task task, Attempt&) override {
+  absl::StatusOr<pb::TaskResult> Run(pb::Task task, LiveAttempt&) override {
     ASSIGN_OR_RETURN(const File home, File::Open(".", O_PATH));
     const std::string& scratch = task.local().scratch_dir();
     if (chdir(scratch.c_str()) != 0) return SystemError("cannot enter {}", scratch);

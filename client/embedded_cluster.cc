@@ -16,8 +16,8 @@ std::string MasterSocket(const RunFolder& folder) {
   return fmt::format("unix:{}/socket", folder.short_path());
 }
 
-Worker::Options WorkerOptions(const EmbeddedCluster::Options& options, const RunFolder& folder,
-                              int number) {
+Agent::Options WorkerOptions(const EmbeddedCluster::Options& options, const RunFolder& folder,
+                             int number) {
   const uint64_t memory_limit =
       options.memory_limit > 0 ? options.memory_limit : Resources::Measure().DefaultMemoryLimit();
   return {
@@ -35,10 +35,10 @@ Worker::Options WorkerOptions(const EmbeddedCluster::Options& options, const Run
 
 absl::StatusOr<std::unique_ptr<EmbeddedCluster>> EmbeddedCluster::Start(const Options& options,
                                                                         const RunFolder& folder) {
-  std::vector<std::future<absl::StatusOr<std::unique_ptr<Worker>>>> starting;
+  std::vector<std::future<absl::StatusOr<std::unique_ptr<Agent>>>> starting;
   for (int number = 1; number <= options.workers; ++number) {
     starting.push_back(
-        std::async(std::launch::async, Worker::Start, WorkerOptions(options, folder, number)));
+        std::async(std::launch::async, Agent::Start, WorkerOptions(options, folder, number)));
   }
   std::unique_ptr<EmbeddedCluster> cluster(new EmbeddedCluster);
   ASSIGN_OR_RETURN(cluster->master_, Master::Start({
@@ -49,7 +49,7 @@ absl::StatusOr<std::unique_ptr<EmbeddedCluster>> EmbeddedCluster::Start(const Op
                                          .worker_timeout = kWorkerTimeout,
                                      }));
   for (auto& started : starting) {
-    ASSIGN_OR_RETURN(std::unique_ptr<Worker> worker, started.get());
+    ASSIGN_OR_RETURN(std::unique_ptr<Agent> worker, started.get());
     cluster->threads_.emplace_back([&worker = *worker] { worker.Run().IgnoreError(); });
     cluster->workers_.push_back(std::move(worker));
   }

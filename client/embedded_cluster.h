@@ -8,7 +8,7 @@
 
 #include "client/run_folder.h"
 #include "master/master.h"
-#include "worker/agent/worker.h"
+#include "worker/agent/agent.h"
 
 namespace millrace {
 
@@ -36,7 +36,7 @@ class EmbeddedCluster {
   EmbeddedCluster() = default;
 
   std::unique_ptr<Master> master_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<std::unique_ptr<Agent>> workers_;
   std::vector<std::jthread> threads_;
 };
 

@@ -14,6 +14,7 @@ absl::Status ReadShippedFile(const std::string& path,
   ASSIGN_OR_RETURN(Storage* const storage, StorageFor(path));
   ASSIGN_OR_RETURN(const FileInfo file, storage->Stat(path));
   if (file.is_folder) return Invalid("{} is a folder; name one file in it", path);
+  if (file.is_special) return Invalid("{} is a pipe or a device; save its data in a file", path);
   if (file.size > limits::kMaxBlobSize) {
     return Invalid("{} has {}, and a shipped file may have {}; give it to the job as an input",
                    path, FormatBytes(file.size), FormatBytes(limits::kMaxBlobSize));

@@ -2,13 +2,14 @@
 
 #include <glog/logging.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "common/locations.h"
 #include "common/program.h"
 #include "common/settings/command_line.h"
+#include "worker/agent/agent.h"
 #include "worker/agent/plugins.h"
-#include "worker/agent/worker.h"
 
 namespace millrace {
 namespace {
@@ -21,7 +22,7 @@ Any option may also be set as MR_WORK_DIR=... in the environment, or as work-dir
 config file. SIGTERM or Ctrl-C drains the worker; a second one stops it at once.)";
 
 struct Settings {
-  Worker::Options worker;
+  Agent::Options worker;
   Address master = {"127.0.0.1", kDefaultMasterPort};
   std::string credentials = DefaultCredentialsPath();
   std::optional<Address> shuffle;
@@ -31,7 +32,7 @@ struct Settings {
 
 Settings ReadSettings(int argc, char** argv) {
   Settings settings;
-  Worker::Options& worker = settings.worker;
+  Agent::Options& worker = settings.worker;
   const auto store_shuffle = [&](const std::string& text) {
     return Target(&settings.shuffle.emplace(worker.shuffle)).store(text);
   };
@@ -40,10 +41,9 @@ Settings ReadSettings(int argc, char** argv) {
   line.Setting("credentials", "FILE", &settings.credentials, "A copy of the master's credentials");
   line.Setting("work-dir", "DIR", &worker.work_dirs,
                "For map output; repeat it for each disk (default ~/.cache/millrace/worker-N)");
-  line.Setting("slots", "N", Target::Number(&worker.slots, 1, Worker::kMaxSlots),
+  line.Setting("slots", "N", Target::Number(&worker.slots, 1, Agent::kMaxSlots),
                "Tasks to run at once (default one a core, as memory allows)");
-  line.Setting("memory-limit", "SIZE",
-               Target::Size(&worker.memory_limit, Worker::kLeastMemoryLimit),
+  line.Setting("memory-limit", "SIZE", Target::Size(&worker.memory_limit, Agent::kLeastMemoryLimit),
                "What all tasks may hold together (default 80% of the machine or container)");
   line.Setting("shuffle", "HOST:PORT", Target(store_shuffle),
                "Where to serve map output (default a free port on 127.0.0.1)");
@@ -65,9 +65,9 @@ Settings ReadSettings(int argc, char** argv) {
 // Nothing listens beyond loopback unasked, but a worker that others cannot reach is of no use.
 absl::StatusOr<Address> ChooseShuffleAddress(const Settings& settings) {
   const std::string& advertise = settings.worker.advertise;
-  const absl::StatusOr<Address> advertised = Address::Parse(advertise + ":0", {"localhost", 0});
-  if (!advertised.ok() && advertise.find("::") == std::string::npos) {
-    return Invalid("--advertise takes a host's name or address, with no port: not {}", advertise);
+  // An IPv6 address has at least two colons.
+  if (std::ranges::count(advertise, ':') == 1 || advertise.find_first_of("/[ ") != advertise.npos) {
+    return Invalid("--advertise takes a bare host, not {}; the port is --shuffle's", advertise);
   }
   if (settings.shuffle) return *settings.shuffle;
   if (!advertise.empty() && !Address{advertise}.IsLoopback()) return Address{"0.0.0.0", 0};
@@ -90,13 +90,13 @@ absl::StatusOr<Credentials> AwaitCredentials(const std::string& path, const Stop
 
 absl::Status Serve(Settings settings) {
   const StopSignals signals;
-  Worker::Options& options = settings.worker;
+  Agent::Options& options = settings.worker;
   options.master = settings.master.ToString();
   ASSIGN_OR_RETURN(options.shuffle, ChooseShuffleAddress(settings));
   settings.plugin_dirs.push_back(DefaultPluginDir());
   ASSIGN_OR_RETURN(options.plugins, ListPluginFiles(settings.plugin_dirs));
   ASSIGN_OR_RETURN(options.credentials, AwaitCredentials(settings.credentials, signals));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Worker> worker, Worker::Start(options));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Agent> worker, Agent::Start(options));
 
   const std::jthread stopper([&] {
     if (signals.Wait() == 0) return;

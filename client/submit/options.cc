@@ -179,6 +179,11 @@ SubmitOptions SubmitOptions::Parse(int argc, char** argv) {
   options.cluster.Declare(line);
   line.ParseOrExit(argc, argv);
   knobs.CopyTo(options.request.spec);
+  // In `--input a b JOB`, the list has taken every word.
+  if (JobRequest& request = options.request; request.job.empty() && request.inputs.size() > 1) {
+    request.job = request.inputs.back();
+    request.inputs.pop_back();
+  }
   if (const absl::Status checked = options.cluster.Check(line); !checked.ok()) {
     PrintError(checked);
     exit(kUsageExitStatus);

@@ -9,6 +9,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <iostream>
+#include <numeric>
 
 #include "common/program.h"
 #include "common/settings/config_file.h"
@@ -34,6 +35,49 @@ absl::Status Store(const Target& target, const std::vector<std::string>& values,
     if (!stored.ok()) return Invalid("{}: {}", place, Message(stored));
   }
   return absl::OkStatus();
+}
+
+size_t EditDistance(const std::string& a, const std::string& b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t replaced = diagonal + (letter != b[i - 1]);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+// The options and commands that could have been meant, given those commands that were named.
+std::vector<std::string> KnownWords(const CLI::App& app) {
+  std::vector<std::string> words;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->nonpositional()) words.push_back(option->get_name());
+  }
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (app.get_subcommands().empty()) words.push_back(command->get_name());
+    if (command->parsed()) std::ranges::copy(KnownWords(*command), std::back_inserter(words));
+  }
+  return words;
+}
+
+absl::Status RefuseWord(const std::string& typed, const CLI::App& app) {
+  const std::string word = typed.substr(0, typed.find('='));
+  const auto distance = [&](const std::string& known) { return EditDistance(word, known); };
+  const std::string nearest = std::ranges::min(KnownWords(app), {}, distance);
+  if (distance(nearest) <= 2 && distance(nearest) < word.size() / 2) {
+    return Invalid("'{}' is not known; did you mean {}?", word, nearest);
+  }
+  if (word.starts_with('-'))
+    return Invalid("{} is not an option; see {} --help", word, app.get_name());
+  return Invalid("'{}' is not expected here; does it lack an option before it? See {} --help",
+                 typed, app.get_name());
+}
+
+absl::Status RefuseMissingValue(const std::string& flag, const CLI::App& app) {
+  return Invalid("{} needs a value; see {} --help", flag, app.get_name());
 }
 
 absl::StatusOr<ConfigFile> FindConfigFile(const std::string& program, std::string path) {
@@ -114,6 +158,12 @@ bool CommandLine::Given(const std::string& name) const { return app_->count("--"
 
 absl::Status CommandLine::StoreCommandLine() {
   for (const Entry& entry : entries_) {
+    // CLI11 would take the --overwrite of `--output --overwrite` for a folder's name.
+    for (const std::string& value : entry.option->results()) {
+      if (value.starts_with("--") && app_->get_option_no_throw(value) != nullptr) {
+        return RefuseMissingValue(entry.option->get_name(), *app_);
+      }
+    }
     RETURN_IF_ERROR(Store(entry.target, entry.option->results(), entry.option->get_name()));
   }
   if (rest_ != nullptr) *rest_ = app_->remaining();
@@ -160,8 +210,10 @@ absl::StatusOr<std::string> CommandLine::Parse(std::vector<std::string> words) {
   } catch (const CLI::CallForVersion& version) {
     return fmt::format("{}\n", version.what());
   } catch (const CLI::ExtrasError&) {
-    return Invalid("'{}' is not expected here; see {} --help", app_->remaining(true).front(),
-                   app_->get_name());
+    return RefuseWord(app_->remaining(true).front(), *app_);
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string message = error.what();  // It starts with the option's name.
+    return RefuseMissingValue(message.substr(0, message.find(':')), *app_);
   } catch (const CLI::ParseError& error) {
     return Invalid("{}; see {} --help", error.what(), app_->get_name());
   }

@@ -30,7 +30,7 @@ class ChildRunner final : public Runner {
   absl::StatusOr<pb::JobInfo> Describe(const std::string& plugin) override {
     pb::ChildRequest request;
     request.set_describe(plugin);
-    Attempt attempt(kDescribeTimeout);
+    LiveAttempt attempt(kDescribeTimeout);
     absl::StatusOr<pb::ChildReport> report = Ask(request, attempt);
     const std::string log = TakeLog();
     if (!report.ok()) {
@@ -41,7 +41,7 @@ class ChildRunner final : public Runner {
     return std::move(*report->mutable_job());
   }
 
-  absl::StatusOr<pb::TaskResult> Run(pb::Task task, Attempt& attempt) override {
+  absl::StatusOr<pb::TaskResult> Run(pb::Task task, LiveAttempt& attempt) override {
     pb::ChildRequest request;
     *request.mutable_run() = std::move(task);
     ASSIGN_OR_RETURN(pb::ChildReport report, Ask(request, attempt));
@@ -60,7 +60,7 @@ class ChildRunner final : public Runner {
   }
 
   // Returns the request's last report. After an error the child is gone.
-  absl::StatusOr<pb::ChildReport> Ask(const pb::ChildRequest& request, Attempt& attempt) {
+  absl::StatusOr<pb::ChildReport> Ask(const pb::ChildRequest& request, LiveAttempt& attempt) {
     RETURN_IF_ERROR(EnsureChild());
     const absl::Cleanup release = [this, pid = child_->pid()] { memory_->Release(pid); };
     // If the child is dead or frozen, Supervise has the better explanation.
@@ -73,7 +73,7 @@ class ChildRunner final : public Runner {
     return Unavailable("{}.\n{}", Message(report.status()), record);
   }
 
-  absl::StatusOr<pb::ChildReport> Supervise(Attempt& attempt) {
+  absl::StatusOr<pb::ChildReport> Supervise(LiveAttempt& attempt) {
     absl::Duration checked_at = Uptime();
     absl::Duration stalled;
     uint64_t steps = 0;

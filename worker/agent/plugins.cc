@@ -29,7 +29,7 @@ absl::StatusOr<Plugins> DescribePlugins(const std::vector<std::string>& paths, R
     first_error.Update(job.status());
     if (!job.ok()) {
       LOG(WARNING) << "leaving out a plugin: " << Message(job.status());
-    } else if (!plugins.emplace(job->name(), Plugin{path, *job}).second) {
+    } else if (!plugins.emplace(job->name(), InstalledPlugin{path, *job}).second) {
       LOG(WARNING) << "leaving out " << path << ": an earlier plugin holds " << job->name();
     }
   }

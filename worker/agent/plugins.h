@@ -11,13 +11,13 @@
 
 namespace millrace {
 
-struct Plugin {
+struct InstalledPlugin {
   std::string path;
   pb::JobInfo job;
 };
 
 // By their jobs' names.
-using Plugins = std::map<std::string, Plugin>;
+using Plugins = std::map<std::string, InstalledPlugin>;
 
 // The .so files, as absolute paths: by folder, then by name.
 absl::StatusOr<std::vector<std::string>> ListPluginFiles(const std::vector<std::string>& folders);

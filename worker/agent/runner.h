@@ -5,7 +5,7 @@
 
 #include "common/status.h"
 #include "proto/task.pb.h"
-#include "worker/agent/attempt.h"
+#include "worker/agent/live_attempt.h"
 
 namespace millrace {
 
@@ -20,7 +20,7 @@ class Runner {
   virtual absl::StatusOr<pb::JobInfo> Describe(const std::string& plugin) = 0;
 
   // An error says why there is no result: a crash, a timeout or a kill.
-  virtual absl::StatusOr<pb::TaskResult> Run(pb::Task task, Attempt& attempt) = 0;
+  virtual absl::StatusOr<pb::TaskResult> Run(pb::Task task, LiveAttempt& attempt) = 0;
 
   // The end of what job code has printed since the last call.
   virtual std::string TakeLog() { return ""; }

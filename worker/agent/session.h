@@ -20,7 +20,7 @@ class Session {
   Session(pb::WorkerInfo info, MasterLink& link, Workload& workload, const WorkFolders& folders)
       : info_(std::move(info)), link_(link), workload_(workload), folders_(folders) {}
 
-  // As Worker's. Assignments go to `slots`.
+  // As Agent's. Assignments go to `slots`.
   absl::Status Run(Slots& slots);
   void Drain();
   void Stop();

@@ -102,7 +102,8 @@ absl::StatusOr<pb::TaskResult> Slots::Run(Assignment assignment, Runner& runner)
 }
 
 // The master's absence is not the attempt's fault, so it waits.
-absl::StatusOr<BlobCache::Hold> Slots::Fetch(const std::string& digest, const Attempt& attempt) {
+absl::StatusOr<BlobCache::Hold> Slots::Fetch(const std::string& digest,
+                                             const LiveAttempt& attempt) {
   const auto download = [&](const BlobCache::Sink& sink) {
     return link_.FetchBlob(digest, [&](std::string_view bytes) {
       RETURN_IF_ERROR(attempt.CheckAlive());

@@ -21,7 +21,7 @@ namespace millrace {
 struct Assignment {
   pb::Task task;
   std::shared_ptr<const pb::JobSpec> spec;
-  std::shared_ptr<Attempt> attempt;
+  std::shared_ptr<LiveAttempt> attempt;
 };
 
 // An error becomes a failure that another attempt may not meet.
@@ -45,7 +45,7 @@ class Slots {
   void Serve(std::unique_ptr<Runner> runner);
   std::optional<Assignment> Take();
   absl::StatusOr<pb::TaskResult> Run(Assignment assignment, Runner& runner);
-  absl::StatusOr<BlobCache::Hold> Fetch(const std::string& digest, const Attempt& attempt);
+  absl::StatusOr<BlobCache::Hold> Fetch(const std::string& digest, const LiveAttempt& attempt);
 
   BlobCache& blobs_;
   MasterLink& link_;

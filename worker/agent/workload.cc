@@ -52,7 +52,7 @@ absl::StatusOr<Assignment> Workload::Assign(pb::Assign assign) {
   Assignment assignment = {
       .task = job.common,
       .spec = job.spec,
-      .attempt = std::make_shared<Attempt>(absl::Milliseconds(job.spec->task_timeout_ms())),
+      .attempt = std::make_shared<LiveAttempt>(absl::Milliseconds(job.spec->task_timeout_ms())),
   };
   pb::Task& task = assignment.task;
   task.set_attempt_id(assign.attempt_id());

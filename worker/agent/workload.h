@@ -47,7 +47,7 @@ class Workload {
   struct Running {
     std::string job_id;  // Empty once the job has been forgotten.
     pb::Stage stage;
-    std::shared_ptr<Attempt> attempt;
+    std::shared_ptr<LiveAttempt> attempt;
   };
 
   const pb::Task::Local local_;

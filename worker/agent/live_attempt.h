@@ -13,10 +13,10 @@
 namespace millrace {
 
 // What the slot that runs it shares with the rest of the worker. Safe to call from any thread.
-class Attempt {
+class LiveAttempt {
  public:
   // A `timeout` of zero never expires.
-  explicit Attempt(absl::Duration timeout)
+  explicit LiveAttempt(absl::Duration timeout)
       : timeout_(timeout == absl::ZeroDuration() ? absl::InfiniteDuration() : timeout) {
     PCHECK(kill_event_.fd() >= 0);
   }

@@ -1,4 +1,4 @@
-#include "worker/agent/worker.h"
+#include "worker/agent/agent.h"
 
 #include <glog/logging.h>
 
@@ -23,7 +23,7 @@ absl::StatusOr<std::unique_ptr<WorkFolders>> OpenWorkFolders(const std::vector<s
   }
 }
 
-Runners MakeRunners(const Worker::Options& options, const Resources& resources) {
+Runners MakeRunners(const Agent::Options& options, const Resources& resources) {
   const auto memory = std::make_shared<MemoryPool>(
       options.memory_limit > 0 ? options.memory_limit : resources.DefaultMemoryLimit());
   Runners runners(options.slots > 0 ? options.slots : resources.DefaultSlots());
@@ -34,11 +34,11 @@ Runners MakeRunners(const Worker::Options& options, const Resources& resources) 
   return runners;
 }
 
-bool UsesTls(const Worker::Options& options) {
+bool UsesTls(const Agent::Options& options) {
   return options.shuffle_tls.value_or(!options.shuffle.IsLoopback());
 }
 
-absl::StatusOr<std::unique_ptr<ShuffleServer>> StartShuffle(const Worker::Options& options,
+absl::StatusOr<std::unique_ptr<ShuffleServer>> StartShuffle(const Agent::Options& options,
                                                             const WorkFolders& folders) {
   auto server = ShuffleServer::Start({
       .host = options.shuffle.host,
@@ -51,7 +51,7 @@ absl::StatusOr<std::unique_ptr<ShuffleServer>> StartShuffle(const Worker::Option
   return Unavailable("{}; choose another --shuffle address", Message(server.status()));
 }
 
-pb::WorkerInfo Introduce(const Worker::Options& options, int shuffle_port, const Plugins& plugins) {
+pb::WorkerInfo Introduce(const Agent::Options& options, int shuffle_port, const Plugins& plugins) {
   Address shuffle = {options.advertise, shuffle_port};
   if (shuffle.host.empty()) {
     shuffle.host = options.shuffle.IsWildcard() ? HostName() : options.shuffle.host;
@@ -66,7 +66,7 @@ pb::WorkerInfo Introduce(const Worker::Options& options, int shuffle_port, const
   return info;
 }
 
-pb::Task::Local Surroundings(const Worker::Options& options, const pb::WorkerInfo& info,
+pb::Task::Local Surroundings(const Agent::Options& options, const pb::WorkerInfo& info,
                              const WorkFolders& folders) {
   pb::Task::Local local;
   for (const std::string& root : folders.job_roots()) local.add_work_dirs(root);
@@ -75,11 +75,11 @@ pb::Task::Local Surroundings(const Worker::Options& options, const pb::WorkerInf
   return local;
 }
 
-class WholeWorker final : public Worker {
+class WholeAgent final : public Agent {
  public:
-  WholeWorker(const Options& options, const pb::WorkerInfo& info, Plugins plugins, Runners runners,
-              std::unique_ptr<WorkFolders> folders, std::unique_ptr<ShuffleServer> shuffle,
-              std::unique_ptr<MasterLink> link)
+  WholeAgent(const Options& options, const pb::WorkerInfo& info, Plugins plugins, Runners runners,
+             std::unique_ptr<WorkFolders> folders, std::unique_ptr<ShuffleServer> shuffle,
+             std::unique_ptr<MasterLink> link)
       : folders_(std::move(folders)),
         shuffle_(std::move(shuffle)),
         link_(std::move(link)),
@@ -89,7 +89,7 @@ class WholeWorker final : public Worker {
         slots_(std::move(runners), blobs_, *link_,
                [this](pb::AttemptEnded ended) { session_.Report(std::move(ended)); }) {}
 
-  ~WholeWorker() override { workload_.KillAll(); }
+  ~WholeAgent() override { workload_.KillAll(); }
 
   absl::Status Run() override { return session_.Run(slots_); }
   void Drain() override { session_.Drain(); }
@@ -108,7 +108,7 @@ class WholeWorker final : public Worker {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const Options& options) {
+absl::StatusOr<std::unique_ptr<Agent>> Agent::Start(const Options& options) {
   // The children come first, so that they load while the rest is set up.
   const Resources resources = Resources::Measure();
   Runners runners = MakeRunners(options, resources);
@@ -122,8 +122,8 @@ absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const Options& options) {
   info.set_memory(resources.memory);
   LOG(INFO) << fmt::format("{} slots, {} jobs installed, work in {}, shuffle at {}", info.slots(),
                            plugins.size(), folders->job_roots().front(), info.shuffle_url());
-  return std::make_unique<WholeWorker>(options, info, std::move(plugins), std::move(runners),
-                                       std::move(folders), std::move(shuffle), std::move(link));
+  return std::make_unique<WholeAgent>(options, info, std::move(plugins), std::move(runners),
+                                      std::move(folders), std::move(shuffle), std::move(link));
 }
 
 }  // namespace millrace

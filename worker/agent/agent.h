@@ -1,4 +1,5 @@
-// A whole worker, for mr-worker and for the embedded cluster.
+// A whole worker: its slots, its shuffle server and its talk with the master. For mr-worker and for
+// the embedded cluster.
 #pragma once
 
 #include <functional>
@@ -15,7 +16,7 @@
 namespace millrace {
 
 // The destructor kills what is running and empties the work folders. Run must have returned.
-class Worker {
+class Agent {
  public:
   static constexpr int kMaxSlots = 1024;
   static constexpr uint64_t kLeastMemoryLimit = 16 << 20;
@@ -45,8 +46,8 @@ class Worker {
   };
 
   // Does all that needs no master.
-  static absl::StatusOr<std::unique_ptr<Worker>> Start(const Options& options);
-  virtual ~Worker() = default;
+  static absl::StatusOr<std::unique_ptr<Agent>> Start(const Options& options);
+  virtual ~Agent() = default;
 
   // Serves the master until drained or stopped, reconnecting whenever it must. An error means that
   // the master will not have this worker.
