@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mr/codec.h>
+#include <mr/task.h>
 #include <mr/text.h>
 
 #include <array>
@@ -12,7 +13,6 @@
 #include <cstring>
 #include <limits>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -42,7 +42,7 @@ inline constexpr auto kPowersOfTen = [] {
 }  // namespace internal
 
 // A number of up to 38 significant digits. Arithmetic is exact, and so associative: 0.1 + 0.2 is
-// 0.3. A result that needs more digits throws std::overflow_error.
+// 0.3. A result that needs more digits fails the job, as mr::Refuse does.
 class Decimal {
  public:
   // The number as 0.DIGITS times ten to the `point`, with no zero at either end of DIGITS.
@@ -111,7 +111,7 @@ class Decimal {
   static constexpr int kMaxScale = 400;
 
   [[noreturn, gnu::cold]] static void Overflow() {
-    throw std::overflow_error("an exact decimal result needs more than 38 digits; round the input");
+    Refuse("an exact decimal result needs more than 38 digits; round the input");
   }
   static Decimal AddUnlike(Decimal a, Decimal b);
   static Decimal Multiply(Decimal a, Decimal b);

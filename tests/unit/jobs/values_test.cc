@@ -47,10 +47,10 @@ TEST(Decimal, CalculatesExactly) {
 
 TEST(Decimal, ThrowsRatherThanLoseADigit) {
   const Decimal longest = Number(std::string(38, '9'));
-  EXPECT_THROW(longest + longest, std::overflow_error);
-  EXPECT_THROW(longest * 7, std::overflow_error);
-  EXPECT_THROW(Number("1e30") + Number("1e-30"), std::overflow_error);
-  EXPECT_THROW(Number("1e300") * Number("1e300"), std::overflow_error);
+  EXPECT_THROW(longest + longest, mr::Error);
+  EXPECT_THROW(longest * 7, mr::Error);
+  EXPECT_THROW(Number("1e30") + Number("1e-30"), mr::Error);
+  EXPECT_THROW(Number("1e300") * Number("1e300"), mr::Error);
 }
 
 TEST(DecimalProperty, PrintsRoundsAndSortsAsItsValue) {

@@ -22,12 +22,12 @@ struct Complaint {
   bool needs_option = false;  // So it must not be skipped.
 };
 
-// `text` in quotes, cut short between characters if it is long.
+// `text`, cut short between characters if it is long.
 MR_COLD inline std::string Excerpt(std::string_view text) {
   constexpr size_t kLongest = 80;
   size_t size = text.size() < kLongest ? text.size() : kLongest;
   while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  return Concat({"\"", text.substr(0, size), size < text.size() ? "...\"" : "\""});
+  return Concat({text.substr(0, size), size < text.size() ? "..." : ""});
 }
 
 // Whether each lead byte has its continuation bytes, which text in other encodings soon fails.
@@ -85,7 +85,7 @@ constexpr const char* Wording(Fault fault) {
     case Fault::kNotTime:
       return "is not a time such as 2024-03-01T09:30:00";
     case Fault::kAmbiguousNumber:
-      return "reads two ways; add --decimal-mark . or --decimal-mark ,";
+      return "reads two ways; add --decimal-mark '.' or --decimal-mark ','";
     case Fault::kAmbiguousDate:
       return "reads two ways; add --param date-format=";
     default:
@@ -102,7 +102,7 @@ MR_COLD inline Complaint ComplainOfField(const Fields& fields, Misfit misfit) {
     Append(complaint.reason, {" is not UTF-8; name the file's encoding, as in --encoding gbk"});
     complaint.needs_option = true;
   } else {
-    Append(complaint.reason, {", ", Excerpt(field), ", ", Wording(misfit.fault)});
+    Append(complaint.reason, {", \"", Excerpt(field), "\", ", Wording(misfit.fault)});
   }
   if (misfit.fault == Fault::kAmbiguousDate) {
     Append(complaint.reason, {PatternLike(field, DateOrder::kDayFirst), " or --param date-format=",

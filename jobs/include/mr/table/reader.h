@@ -13,7 +13,8 @@ class TableReader {
  public:
   MR_COLD void Close() const {
     if (fields_.unfinished().empty()) return;
-    Fail(Concat({path_, ": a quote is never closed, in the row ", Excerpt(fields_.unfinished())}));
+    Fail(Concat({path_, ": a quote is never closed, in the row that starts: ",
+                 Excerpt(fields_.unfinished())}));
   }
 
  protected:

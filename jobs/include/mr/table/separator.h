@@ -31,7 +31,7 @@ MR_COLD inline bool ReadsBetter(const InputFile& file, const Survey& next, const
     // Rows such as "ann 80,5".
     if (next.form.spelling.decimal_mark == ',') return true;
     FailAtLine(file, next.rows.first_line,
-               "the rows read two ways; add --separator , or --separator ' '",
+               "the rows read two ways; add --separator ',' or --separator ' '",
                next.rows.any_ambiguous ? " with --decimal-mark" : "");
   }
   if (next.rows.count == best.rows.count) {
@@ -53,8 +53,9 @@ MR_COLD inline void RequireRow(const InputFile& file, const Survey& survey) {
       file.head_is_whole_file() && file.head().size() <= survey.headings.named + Survey::kLines;
   // With the separator known, rows may still come later.
   if (!whole && file.options().separator.size != 0) return;
-  const char* advice = whole ? " (the file has no row; check --separator)"
-                             : " (its first 25 lines have no row; check --separator and --header)";
+  const char* advice = whole ? " (the file has no row: check its columns, or give --separator)"
+                             : " (the first 25 lines have no row: check the columns, or give "
+                               "--separator or --header)";
   const Complaint& complaint = survey.others.complaint;
   FailAtLine(file, survey.others.line, complaint.reason, complaint.needs_option ? "" : advice);
 }

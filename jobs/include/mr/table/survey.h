@@ -156,7 +156,7 @@ MR_COLD inline void Survey::AddOther(Place place, const Fields& fields, bool wel
 
 MR_COLD inline void Survey::AddHeading(Place place, const Fields& fields) {
   if (headings.count++ < kMaxHeadings) {
-    headings.text = Concat({headings.text, headings.text.empty() ? "" : ", ", Excerpt(place.text)});
+    Append(headings.text, {headings.text.empty() ? "\"" : ", \"", Excerpt(place.text), "\""});
   }
   if (place.end > headings.end) headings.end = place.end;
   headings.any_unparted |= fields.size() == 1;
