@@ -72,6 +72,8 @@ void AddAttempts(const Job& job, pb::Symptoms& symptoms) {
   if (!job.running().empty()) {
     *symptoms.mutable_oldest_attempt() = ReportAttempt(job, *job.running().begin()->second);
   }
+  // While a failed job's staging is being removed, its last attempt is not about to be tried again.
+  if (job.conclusion() && job.conclusion()->state() == pb::JobStatus::FAILED) return;
   const Attempt* last_failed = nullptr;
   for (const Attempt& attempt : job.attempts()) {
     if (attempt.state == pb::AttemptStatus::FAILED) last_failed = &attempt;

@@ -2,6 +2,7 @@
 each gives the bytes and record counters of an undisturbed run. `./dev chaos` runs it."""
 
 import argparse
+import json
 import os
 import random
 import signal
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from steering import PLUGINS, Job, SteeredCluster
 
+REFUSED = 2  # The exit status.
 WORKERS = 4
 JOBS_AT_ONCE = 3
 SHAPES = [(24, 4), (12, 1), (8, 8), (16, 0)]  # Maps and reducers.
@@ -90,7 +92,15 @@ def run(cluster: SteeredCluster, jobs: int, seed: int) -> None:
             running[job.launch("--param", "pace=1", "--max-attempts", "10")] = shape
         chaos.pass_time()
         for job in [job for job in running if job.client.poll() is not None]:
-            summary = job.finish_unharmed(undisturbed[running.pop(job)])
+            shape = running.pop(job)
+            if job.client.returncode == REFUSED:
+                # It was started while the master was away, and so was never submitted.
+                refusal = json.loads(job.client.communicate()[0])["failure"]["message"]
+                assert cluster.environment["MR_MASTER"] in refusal, refusal
+                assert os.listdir(job.output.parent) == []
+                waiting.append(shape)
+                continue
+            summary = job.finish_unharmed(undisturbed[shape])
             extra_attempts += sum(stage["attempts"] - stage["tasks"] for stage in summary["stages"])
     print(f"All {jobs} jobs gave the undisturbed result, with {extra_attempts} extra attempts.")
     for fault, count in sorted(chaos.faults.items()):
