@@ -7,7 +7,7 @@
 #include <atomic>
 
 #include "common/counters.h"
-#include "worker/engine/attempt.h"
+#include "worker/engine/execution.h"
 #include "worker/engine/map_output.h"
 #include "worker/engine/memory.h"
 #include "worker/engine/plugin.h"
@@ -41,9 +41,9 @@ struct Engine::State {
       memory = {};
       ASSIGN_OR_RETURN(memory, Mapping::Anonymous(budget + MapOutput::kOverhang));
     }
-    Attempt attempt(task, plugin.abi(), memory.bytes().first(budget), fetcher, meter);
-    running = &attempt;
-    pb::TaskResult result = attempt.Run();
+    Execution execution(task, plugin.abi(), memory.bytes().first(budget), fetcher, meter);
+    running = &execution;
+    pb::TaskResult result = execution.Run();
     running = nullptr;
     memory.Release(budget);
     return result;
@@ -52,7 +52,7 @@ struct Engine::State {
   Mapping memory;
   Fetcher fetcher;
   Meter meter;
-  std::atomic<const Attempt*> running = nullptr;
+  std::atomic<const Execution*> running = nullptr;
 };
 
 Engine::Engine() : state_(std::make_unique<State>()) {}
@@ -81,8 +81,8 @@ pb::Progress Engine::progress() const { return state_->meter.Read(); }
 
 void Engine::WriteCurrentRecord(int fd) const {
   constexpr size_t kExcerpt = 200;
-  const Attempt* const attempt = state_->running;
-  const auto record = attempt != nullptr ? attempt->current_record() : std::nullopt;
+  const Execution* const execution = state_->running;
+  const auto record = execution != nullptr ? execution->current_record() : std::nullopt;
   if (!record) return;
   char line[1024];
   const std::string_view text = record->text.substr(0, kExcerpt);

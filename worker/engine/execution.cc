@@ -1,4 +1,4 @@
-#include "worker/engine/attempt.h"
+#include "worker/engine/execution.h"
 
 #include <absl/time/clock.h>
 
@@ -17,10 +17,10 @@ constexpr size_t kMaxNoteSize = 500;
 // Reading's part in a map's progress; the last sort is the rest.
 constexpr double kReadShare = 0.97;
 
-// A method of Attempt as a plain function.
+// A method of Execution as a plain function.
 template <auto kMethod, class... Args>
 auto Forward(void* self, Args... args) noexcept {
-  return (static_cast<Attempt*>(self)->*kMethod)(args...);
+  return (static_cast<Execution*>(self)->*kMethod)(args...);
 }
 template <auto kMethod, class Result, class... Args>
 void Bind(Result (*&slot)(void*, Args...)) {
@@ -29,8 +29,8 @@ void Bind(Result (*&slot)(void*, Args...)) {
 
 }  // namespace
 
-Attempt::Attempt(const pb::Task& task, const abi::Plugin& plugin, std::span<char> memory,
-                 Fetcher& fetcher, Meter& meter)
+Execution::Execution(const pb::Task& task, const abi::Plugin& plugin, std::span<char> memory,
+                     Fetcher& fetcher, Meter& meter)
     : task_(task),
       plugin_(plugin),
       memory_(memory),
@@ -40,7 +40,7 @@ Attempt::Attempt(const pb::Task& task, const abi::Plugin& plugin, std::span<char
       services_(task),
       outputs_(task) {}
 
-pb::TaskResult Attempt::Run() {
+pb::TaskResult Execution::Run() {
   BindHost();
   if (Check(Prepare())) plugin_.run(&host_);
   if (status_.ok()) Check(outputs_.Close(result_));
@@ -48,7 +48,7 @@ pb::TaskResult Attempt::Run() {
   return std::move(result_);
 }
 
-void Attempt::BindHost() {
+void Execution::BindHost() {
   const pb::InputOptions& input = task_.settings().input();
   host_ = {.self = this,
            .job_id = std::string_view(task_.job_id()),
@@ -63,21 +63,21 @@ void Attempt::BindHost() {
                      .header = input.has_header() ? int64_t{input.header()} : -1,
                      .multiline = input.multiline()},
            .position = meter_.position_cell()};
-  Bind<&Attempt::NextFile>(host_.next_file);
-  Bind<&Attempt::ReadHead>(host_.read_head);
-  Bind<&Attempt::NextBlock>(host_.next_block);
-  Bind<&Attempt::EndMap>(host_.end_map);
-  Bind<&Attempt::NextBatch>(host_.next_batch);
-  Bind<&Attempt::HottestKey>(host_.hottest_key);
-  Bind<&Attempt::OpenOutput>(host_.open_output);
-  Bind<&Attempt::Refill>(host_.refill);
-  Bind<&Attempt::Param>(host_.param);
-  Bind<&Attempt::SideFile>(host_.side_file);
-  Bind<&Attempt::Counter>(host_.counter);
-  Bind<&Attempt::CompilePattern>(host_.compile_pattern);
-  Bind<&Attempt::Note>(host_.note);
-  Bind<&Attempt::SetStatus>(host_.set_status);
-  Bind<&Attempt::Fault>(host_.fault);
+  Bind<&Execution::NextFile>(host_.next_file);
+  Bind<&Execution::ReadHead>(host_.read_head);
+  Bind<&Execution::NextBlock>(host_.next_block);
+  Bind<&Execution::EndMap>(host_.end_map);
+  Bind<&Execution::NextBatch>(host_.next_batch);
+  Bind<&Execution::HottestKey>(host_.hottest_key);
+  Bind<&Execution::OpenOutput>(host_.open_output);
+  Bind<&Execution::Refill>(host_.refill);
+  Bind<&Execution::Param>(host_.param);
+  Bind<&Execution::SideFile>(host_.side_file);
+  Bind<&Execution::Counter>(host_.counter);
+  Bind<&Execution::CompilePattern>(host_.compile_pattern);
+  Bind<&Execution::Note>(host_.note);
+  Bind<&Execution::SetStatus>(host_.set_status);
+  Bind<&Execution::Fault>(host_.fault);
   host_.sort = [](const char** records, size_t count, uint64_t* scratch) {
     Sorter(Layout{}).Sort({records, count}, scratch);
   };
@@ -86,7 +86,7 @@ void Attempt::BindHost() {
   };
 }
 
-absl::Status Attempt::Prepare() {
+absl::Status Execution::Prepare() {
   meter_.SetStatus("");
   meter_.Set(host_.is_reduce ? pb::SHUFFLING : pb::MAPPING, 0);
   if (!host_.is_reduce) return PrepareMap();
@@ -96,7 +96,7 @@ absl::Status Attempt::Prepare() {
   return absl::OkStatus();
 }
 
-absl::Status Attempt::PrepareMap() {
+absl::Status Execution::PrepareMap() {
   const pb::InputOptions& options = task_.settings().input();
   if (task_.stage() == pb::SAMPLE) {
     sample_ = PlanSample(task_);
@@ -121,11 +121,11 @@ absl::Status Attempt::PrepareMap() {
   return absl::OkStatus();
 }
 
-void Attempt::EndFirstPhase() {
+void Execution::EndFirstPhase() {
   result_.set_first_phase_ms(absl::ToInt64Milliseconds(absl::Now() - start_));
 }
 
-void Attempt::Report() {
+void Execution::Report() {
   if (!status_.ok()) {
     pb::Failure& failure = *result_.mutable_failure();
     failure.set_message(Message(status_));
@@ -151,25 +151,25 @@ void Attempt::Report() {
   }
 }
 
-const abi::File* Attempt::NextFile() {
+const abi::File* Execution::NextFile() {
   const abi::File* const file = status_.ok() ? ValueOrEmpty(split_->NextPiece()) : nullptr;
   in_piece_ = file != nullptr;
   return file;
 }
 
-bool Attempt::ReadHead(abi::Head* head) {
+bool Execution::ReadHead(abi::Head* head) {
   *head = ValueOrEmpty(split_->ReadHead());
   return status_.ok();
 }
 
-bool Attempt::NextBlock(abi::Block* block) {
+bool Execution::NextBlock(abi::Block* block) {
   meter_.ResetPosition();
   *block = status_.ok() ? ValueOrEmpty(split_->NextBlock()) : abi::Block();
   meter_.Set(pb::MAPPING, kReadShare * split_->fraction_read());
   return block->count != 0;
 }
 
-bool Attempt::EndMap(uint64_t emit_calls) {
+bool Execution::EndMap(uint64_t emit_calls) {
   (*result_.mutable_counters())[counters::kMapOutputRecords] = emit_calls;
   if (sink_ == nullptr || !status_.ok()) return status_.ok();
   EndFirstPhase();
@@ -177,21 +177,21 @@ bool Attempt::EndMap(uint64_t emit_calls) {
   return Check(sink_->Finish(result_));
 }
 
-abi::Batch Attempt::NextBatch() {
+abi::Batch Execution::NextBatch() {
   meter_.ResetPosition();
   batch_ = {};
   if (status_.ok()) batch_ = ValueOrEmpty(partition_->Next());
   return {batch_.data(), batch_.size()};
 }
 
-void Attempt::HottestKey(abi::Bytes text, uint64_t records) {
+void Execution::HottestKey(abi::Bytes text, uint64_t records) {
   result_.set_hottest_key(PrintableLine(text));
   result_.set_hottest_key_records(records);
 }
 
-abi::Window* Attempt::OpenOutput(abi::Bytes name) { return ValueOrEmpty(outputs_.Open(name)); }
+abi::Window* Execution::OpenOutput(abi::Bytes name) { return ValueOrEmpty(outputs_.Open(name)); }
 
-bool Attempt::Refill(abi::Window* window, size_t needed) {
+bool Execution::Refill(abi::Window* window, size_t needed) {
   meter_.Step();
   if (!status_.ok()) return false;
   if (needed > kMaxEmittedSize) {
@@ -201,30 +201,30 @@ bool Attempt::Refill(abi::Window* window, size_t needed) {
   return Check(window == host_.emitted ? sink_->Refill(needed) : outputs_.Refill(window, needed));
 }
 
-bool Attempt::Param(abi::Bytes name, abi::Bytes* value) {
+bool Execution::Param(abi::Bytes name, abi::Bytes* value) {
   const auto given = task_.settings().params().find(std::string(name));
   if (given == task_.settings().params().end()) return false;
   *value = std::string_view(given->second);
   return true;
 }
 
-bool Attempt::SideFile(abi::Bytes name, abi::File* file, abi::Head* lines) {
+bool Execution::SideFile(abi::Bytes name, abi::File* file, abi::Head* lines) {
   return Check(services_.FindSideFile(name, *file, lines));
 }
 
-int64_t* Attempt::Counter(abi::Bytes name) { return ValueOrEmpty(services_.Counter(name)); }
+int64_t* Execution::Counter(abi::Bytes name) { return ValueOrEmpty(services_.Counter(name)); }
 
-void* Attempt::CompilePattern(abi::Bytes pattern) {
+void* Execution::CompilePattern(abi::Bytes pattern) {
   return ValueOrEmpty(services_.CompilePattern(pattern));
 }
 
-void Attempt::Note(abi::Bytes text) {
+void Execution::Note(abi::Bytes text) {
   if (result_.notes_size() < kMaxNotes) result_.add_notes(PrintableLine(text, kMaxNoteSize));
 }
 
-void Attempt::SetStatus(abi::Bytes text) { meter_.SetStatus(PrintableLine(text)); }
+void Execution::SetStatus(abi::Bytes text) { meter_.SetStatus(PrintableLine(text)); }
 
-bool Attempt::Fault(abi::Fault fault, abi::Bytes message) {
+bool Execution::Fault(abi::Fault fault, abi::Bytes message) {
   const std::string_view text = std::string_view(message).substr(0, kMaxMessageSize);
   if (!status_.ok()) return false;
   switch (fault) {
@@ -238,7 +238,7 @@ bool Attempt::Fault(abi::Fault fault, abi::Bytes message) {
   }
 }
 
-bool Attempt::BadRecord(std::string_view reason, bool may_skip) {
+bool Execution::BadRecord(std::string_view reason, bool may_skip) {
   const std::optional<CurrentRecord> record = current_record();
   if (!record || !split_) {
     if (in_piece_) return Check(Invalid("{}: {}", std::string_view(split_->file().path), reason));
@@ -257,7 +257,7 @@ bool Attempt::BadRecord(std::string_view reason, bool may_skip) {
   return true;
 }
 
-std::string Attempt::WithContext(std::string_view message) {
+std::string Execution::WithContext(std::string_view message) {
   const std::optional<CurrentRecord> record = current_record();
   if (!record) return std::string(message);
   return fmt::format("{}\nIt was on {}: {}", message,
@@ -265,7 +265,7 @@ std::string Attempt::WithContext(std::string_view message) {
                      PrintableLine(record->text));
 }
 
-std::optional<Attempt::CurrentRecord> Attempt::current_record() const {
+std::optional<Execution::CurrentRecord> Execution::current_record() const {
   const size_t i = meter_.position();
   if (i < batch_.size()) return CurrentRecord{abi::ParseRecord(batch_[i], plugin_.layout).key()};
   if (!split_ || i >= split_->block().count) return std::nullopt;

@@ -19,11 +19,11 @@
 
 namespace millrace {
 
-class Attempt {
+class Execution {
  public:
   // `memory` is the task's budget, with MapOutput::kOverhang bytes to spare after it.
-  Attempt(const pb::Task& task, const mr::abi::Plugin& plugin, std::span<char> memory,
-          Fetcher& fetcher, Meter& meter);
+  Execution(const pb::Task& task, const mr::abi::Plugin& plugin, std::span<char> memory,
+            Fetcher& fetcher, Meter& meter);
 
   // Call once.
   pb::TaskResult Run();
