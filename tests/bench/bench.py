@@ -9,6 +9,7 @@ from pathlib import Path
 
 import millrace
 from measure import OUTPUT, WORK, Contender, generated, print_heading, print_row, race
+from streaming import streaming
 
 HERE = Path(__file__).resolve().parent
 GB = 10**9
@@ -133,7 +134,7 @@ def gzip(args: argparse.Namespace, cluster: millrace.Cluster) -> None:
 
 
 SUITES: dict[str, Callable[[argparse.Namespace, millrace.Cluster], None]] = {
-    suite.__name__: suite for suite in (peers, small, cliffs, gzip, scale)
+    suite.__name__: suite for suite in (peers, small, cliffs, gzip, scale, streaming)
 }
 
 

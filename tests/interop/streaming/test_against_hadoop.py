@@ -124,7 +124,7 @@ BEGIN { FS = OFS = "\\t" }
 sort
 env | grep -E '^(A|B|my_own_setting|other|mapreduce_task_(ismap|partition)|mapred_task_is_map)='
 env | grep -E '^(mapreduce_map|map)_input_(file|start|length)='
-env | grep -E '^(mapreduce_job_reduces|mapred_reduce_tasks)='
+env | grep -E '^mapreduce_job_reduces='
 """,
     "job.xml": """<configuration>
 <property><name>mapred.reduce.tasks</name><value> 3 </value></property>

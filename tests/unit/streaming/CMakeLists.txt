@@ -1,0 +1,1 @@
+millrace_test(streaming_test SOURCES streaming_test.cc LIBRARIES streaming_settings)
