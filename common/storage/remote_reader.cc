@@ -25,23 +25,20 @@ class RemoteReader final : public Reader {
         end_(range.end) {}
 
   absl::StatusOr<size_t> Read(std::span<char> buffer) override {
-    while (true) {
+    room_ = buffer;
+    while (!room_.empty()) {
       RETURN_IF_ERROR(AskAhead());
-      if (stretches_.empty()) return 0;
+      if (stretches_.empty()) break;
       Stretch& first = stretches_.front();
       if (first.taken < first.held.size()) {
-        const size_t size = first.held.copy(buffer.data(), buffer.size(), first.taken);
-        first.taken += size;
-        return size;
+        first.taken += Deliver(std::string_view(first.held).substr(first.taken));
+        continue;
       }
       first.held.clear();
       first.taken = 0;
 
       if (!first.call->done()) {
-        room_ = buffer;
         client_->Poll();
-        const size_t size = buffer.size() - std::exchange(room_, {}).size();
-        if (size > 0) return size;
       } else if (first.next < first.end) {
         RETURN_IF_ERROR(AskAgain(first));
       } else {
@@ -49,6 +46,7 @@ class RemoteReader final : public Reader {
         stretches_.pop_front();
       }
     }
+    return buffer.size() - room_.size();
   }
 
  private:
@@ -66,7 +64,7 @@ class RemoteReader final : public Reader {
   absl::Status AskAhead() {
     // Past the likely end, each step doubles the distance from it.
     if (stretches_.empty() && asked_ >= eager_end_) {
-      eager_end_ = std::min(end_, 2 * asked_ - likely_end_);
+      eager_end_ = std::min(end_, asked_ + std::max<uint64_t>(asked_ - likely_end_, room_.size()));
     }
     while (asked_ < eager_end_ && stretches_.size() < file_.requests_at_once) {
       uint64_t size = eager_end_ - asked_;
@@ -95,14 +93,20 @@ class RemoteReader final : public Reader {
       return Invalid("{}: the server sent more than it was asked for", file_.path);
     }
     stretch.next += bytes.size();
-    if (&stretch == &stretches_.front() && stretch.held.empty()) {
-      const size_t size = bytes.copy(room_.data(), room_.size());
-      room_ = room_.subspan(size);
-      bytes.remove_prefix(size);
+    if (&stretch == &stretches_.front() && stretch.held.empty())
+      bytes.remove_prefix(Deliver(bytes));
+    if (!bytes.empty()) {
+      stretch.held += bytes;
+      stretch.call->PauseReceiving();
     }
-    stretch.held += bytes;
-    if (room_.empty()) stretch.call->PauseReceiving();
     return absl::OkStatus();
+  }
+
+  // Returns how many of the bytes fitted.
+  size_t Deliver(std::string_view bytes) {
+    const size_t size = bytes.copy(room_.data(), room_.size());
+    room_ = room_.subspan(size);
+    return size;
   }
 
   // The stretch's call has ended short.
@@ -125,7 +129,7 @@ class RemoteReader final : public Reader {
   const uint64_t end_;
 
   std::deque<Stretch> stretches_;
-  std::span<char> room_;  // In the caller's buffer, while it waits.
+  std::span<char> room_;  // What is still empty of the caller's buffer.
   std::string spare_;     // Memory for the next stretch to hold its bytes in.
 };
 

@@ -53,8 +53,8 @@ class Reader {
  public:
   virtual ~Reader() = default;
 
-  // Reads at least one byte, or returns 0 at the end of the range. A file that ends before the
-  // range does is an error.
+  // Fills the buffer, short only at the end of the range, so that nothing downstream depends on the
+  // network's timing. A file that ends before the range does is an error.
   virtual absl::StatusOr<size_t> Read(std::span<char> buffer) = 0;
 };
 

@@ -25,17 +25,12 @@ class HdfsStorage final : public FolderStorage {
   }
 
   absl::StatusOr<std::vector<FileInfo>> List(const std::string& folder) override {
+    absl::StatusOr<std::vector<FileInfo>> paged = ListInPages(folder);
+    if (!absl::IsInvalidArgument(paged.status())) return paged;
+    // An old server, or a gateway.
+    ASSIGN_OR_RETURN(const HttpResponse answer, service_.Ask("GET", folder, "op=LISTSTATUS"));
     std::vector<FileInfo> entries;
-    for (bool more = true; more;) {
-      const std::string after =
-          entries.empty() ? "" : "&startAfter=" + PercentEncode(BaseName(entries.back().path));
-      auto page = service_.Ask("GET", folder, "op=LISTSTATUS_BATCH" + after);
-      if (absl::IsInvalidArgument(page.status()) && entries.empty()) {  // An old server.
-        page = service_.Ask("GET", folder, "op=LISTSTATUS");
-      }
-      RETURN_IF_ERROR(page.status());
-      ASSIGN_OR_RETURN(more, ParseListing(folder, page->body, entries));
-    }
+    RETURN_IF_ERROR(ParseListing(folder, answer.body, entries).status());
     return entries;
   }
 
@@ -97,6 +92,23 @@ class HdfsStorage final : public FolderStorage {
   }
 
  private:
+  absl::StatusOr<std::vector<FileInfo>> ListInPages(const std::string& folder) {
+    std::vector<FileInfo> entries;
+    for (bool more = true; more;) {
+      const size_t had = entries.size();
+      // Hadoop's guide spells it startAfter, which Hadoop 3.5 ignores.
+      const std::string after =
+          had == 0 ? "" : "&startafter=" + PercentEncode(BaseName(entries.back().path));
+      ASSIGN_OR_RETURN(const HttpResponse page,
+                       service_.Ask("GET", folder, "op=LISTSTATUS_BATCH" + after));
+      ASSIGN_OR_RETURN(more, ParseListing(folder, page.body, entries));
+      if (had > 0 && entries.size() > had && entries[had].path <= entries[had - 1].path) {
+        return Invalid("{}: the server's pages overlap", folder);
+      }
+    }
+    return entries;
+  }
+
   absl::StatusOr<std::string> PrepareOutput(const std::string& output) override {
     return QualifyPath(output);
   }

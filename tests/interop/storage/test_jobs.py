@@ -69,12 +69,17 @@ def test_every_bundled_job_gives_the_same_bytes_as_on_local_files(user, store, b
     assert user.download(store, f"{base}/out") == local
 
 
-def test_a_folder_of_more_files_than_fit_on_a_page(user, base):
-    files = {f"{n:04} +%月": f"{n}\n" for n in range(1100)}
-    user.upload(base, files)
-    assert user.submit("grep", "--param", "pattern=.", "--input", base).stdout == "".join(
-        files.values()
-    )
+def test_a_folder_of_more_files_than_fit_on_a_page(user, store, base):
+    # Most are empty, and Hadoop's client makes them, as a DataNode is slow to begin each request.
+    files = {f"{n:04}+%月": f"{n}\n" if n % 111 == 0 else "" for n in range(1120)}
+    if base.startswith("hdfs"):
+        store.command("fs", "-put", user.write("in", files), base)
+    else:
+        user.upload(base, files)
+    listing = json.loads(user.fs("ls", base, "--json").stdout)
+    assert [file["path"] for file in listing] == [f"{base}/{name}" for name in files]
+    lines = user.submit("grep", "--param", "pattern=.", "--input", base).stdout
+    assert lines == "".join(files.values())
 
 
 def test_a_file_of_many_blocks_and_parts(user, store, base):

@@ -26,6 +26,9 @@ public class MiniHdfs {
     server.set("dfs.http.policy", "HTTP_AND_HTTPS");
     server.set("dfs.namenode.https-address", "127.0.0.1:0");
     server.set("dfs.datanode.https.address", "127.0.0.1:0");
+    // Closing a file would often wait 400 ms for the DataNode's report.
+    server.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 10);
+    server.setInt("dfs.client.block.write.locateFollowingBlock.retries", 12);
     server.setInt("ipc.client.connect.max.retries", 0);
     MiniDFSCluster cluster =
         new MiniDFSCluster.Builder(server, new File(folder, "data"))
