@@ -78,6 +78,7 @@ class Command {
   const std::string title_;
   Surroundings& surroundings_;
   Process process_;
+  BatchScheduling scheduling_;
   LineReader output_;
   LineReader errors_;
   std::string last_error_;

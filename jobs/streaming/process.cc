@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <mr/task.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -18,6 +19,7 @@ namespace millrace::streaming {
 namespace {
 
 constexpr int kPipeSize = 256 << 10;
+constexpr sched_param kNoPriority = {};
 
 using Words = std::vector<std::string>;
 
@@ -98,6 +100,14 @@ std::string WhyNotStarted(const std::string& program, int error) {
 }
 
 }  // namespace
+
+BatchScheduling::BatchScheduling()
+    : changed_(sched_getscheduler(0) == SCHED_OTHER &&
+               sched_setscheduler(0, SCHED_BATCH, &kNoPriority) == 0) {}
+
+BatchScheduling::~BatchScheduling() {
+  if (changed_) sched_setscheduler(0, SCHED_OTHER, &kNoPriority);
+}
 
 Process::Process(const std::string& title, Words words, const Assignments& environment) {
   const std::string program = FindProgram(words[0], environment);

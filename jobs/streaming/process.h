@@ -34,6 +34,18 @@ class Descriptor {
   int fd_;
 };
 
+// While it lives, this thread does not take a core from another process each time that it wakes.
+// Otherwise a command that writes 4 KiB at a time is interrupted at every write.
+class BatchScheduling {
+ public:
+  BatchScheduling();
+  BatchScheduling(const BatchScheduling&) = delete;
+  ~BatchScheduling();
+
+ private:
+  bool changed_;
+};
+
 // It runs in the task's folder and process group, so the worker's killing of an attempt reaches
 // all that it starts. The destructor kills it, if it still runs.
 class Process {

@@ -109,7 +109,7 @@ class Streaming {
   MR_INLINE Key Decode(Key key) const { return settings_.order ? KeyFields::Decode(key) : key; }
 
   MR_INLINE bool IsNoValue(Value value) const {
-    return value == kNoValue && !settings_.combiner.empty();
+    return value.size() == 1 && value[0] == kNoValue[0] && !settings_.combiner.empty();
   }
 
   MR_INLINE uint32_t Hash(Key key) const {

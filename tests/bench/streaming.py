@@ -6,7 +6,18 @@ import subprocess
 from pathlib import Path
 
 import millrace
-from measure import OUTPUT, ROOT, WORK, Contender, generated, print_heading, print_row, race
+from measure import (
+    OUTPUT,
+    ROOT,
+    WORK,
+    Contender,
+    generated,
+    output_digest,
+    print_heading,
+    print_row,
+    race,
+    run_once,
+)
 
 from real_hadoop import CLASS_PATH, local_runner_flags
 
@@ -32,18 +43,27 @@ def hadoop(source: Path, flags: list[str]) -> Contender:
         "mapreduce.task.io.sort.mb": 512,
     }
     java = ["java", "-Xmx8g", "-XX:+UseParallelGC", "-cp", CLASS_PATH]
-    command = [*java, "org.apache.hadoop.streaming.HadoopStreaming", *local_runner_flags(WORK / "hadoop")]
+    command = [
+        *java,
+        "org.apache.hadoop.streaming.HadoopStreaming",
+        *local_runner_flags(WORK / "hadoop"),
+    ]
     command += [f"-D{name}={value}" for name, value in tuning.items()]
     return Contender("Hadoop", [*command, "-input", source, "-output", OUTPUT, *flags])
 
 
 def streaming(args: argparse.Namespace, cluster: millrace.Cluster) -> None:
     subprocess.run([ROOT / "tests/interop/streaming/install-hadoop"], check=True)
-    print_heading("Streaming, in seconds", ["Job", "Millrace", "Hadoop Streaming", "Ratio"])
+    print_heading(
+        "Streaming: seconds (CPU seconds)", ["Job", "Millrace", "Hadoop Streaming", "Ratio"]
+    )
     for name, (shape, commands) in JOBS.items():
         source = args.input or generated(shape, args.size)
         flags = [*commands, "-numReduceTasks", str(CORES)]
         ours, theirs = cluster.job("streaming", source, *flags), hadoop(source, flags)
-        race([ours, theirs], args.runs, same_job="sort")
-        ratio = theirs.seconds / ours.seconds
-        print_row(name, f"{ours.seconds:.2f}", f"{theirs.seconds:.1f}", f"{ratio:.1f}x")
+        race([ours], args.runs, same_job="sort")
+        run_once(theirs, watched=False)  # Only once, since it takes minutes.
+        if output_digest("sort") != ours.digest:
+            raise SystemExit(f"{name}: Millrace and Hadoop disagree")
+        times = (f"{each.seconds:.1f} ({each.cpu_seconds:.1f})" for each in (ours, theirs))
+        print_row(name, *times, f"{theirs.seconds / ours.seconds:.1f}x")

@@ -13,7 +13,9 @@ JAR = ["jar", "/anywhere/hadoop-streaming-3.3.6.jar"]
 
 @pytest.fixture
 def hadoop(laptop):
-    laptop.environment = {k: v for k, v in laptop.environment.items() if not k.startswith("HADOOP_")}
+    laptop.environment = {
+        k: v for k, v in laptop.environment.items() if not k.startswith("HADOOP_")
+    }
     laptop.environment["MR_DEFAULT_FS"] = "file:///"
     (laptop.folder / "in").write_text("b\na\n")
     return lambda *words, **options: laptop.run(HADOOP, *words, **options)
@@ -30,7 +32,9 @@ def test_a_bare_path_reaches_the_local_disk_only_if_told_to(laptop, hadoop):
     path = laptop.folder / "in"
     assert "fs.defaultFS" in hadoop("fs", "-rm", "-r", "-f", path, status=1).stderr
     assert "fs.defaultFS" in hadoop("fs", "-test", "-e", path, status=1).stderr
-    assert "fs.defaultFS" in hadoop(*JAR, "-input", f"file://{path}", "-output", "o", status=1).stderr
+    assert (
+        "fs.defaultFS" in hadoop(*JAR, "-input", f"file://{path}", "-output", "o", status=1).stderr
+    )
     assert hadoop("fs", "-cat", f"file://{path}").stdout == "b\na\n"
     assert hadoop("fs", "-fs", "local", "-cat", path).stdout == "b\na\n"
 
@@ -47,7 +51,13 @@ def test_files_are_made_listed_moved_and_removed(laptop, hadoop):
         return hadoop("fs", *line.split(), status=status)
 
     (laptop.folder / "z.gz").write_bytes(gzip.compress(b"packed\n"))
-    for line in ("-mkdir -p d/e", "-put in d", "-cp d/in d/e/two", "-touchz d/_SUCCESS", "-mv z.gz d/e"):
+    for line in (
+        "-mkdir -p d/e",
+        "-put in d",
+        "-cp d/in d/e/two",
+        "-touchz d/_SUCCESS",
+        "-mv z.gz d/e",
+    ):
         fs(line)
     assert "File exists" in fs("-mkdir d", 1).stderr
     assert "exists" in fs("-put in d", 1).stderr
@@ -61,7 +71,12 @@ def test_files_are_made_listed_moved_and_removed(laptop, hadoop):
     assert fs("-du -s d/in").stdout == "4  4  d/in\n"
     assert fs("-count d").stdout.split()[:2] == ["2", "4"]
     assert fs("-text d/e/*").stdout == "b\na\npacked\n"
-    assert fs("-cat gone d/in", 1).stdout == fs("-tail d/in").stdout == fs("-head d/in").stdout == "b\na\n"
+    assert (
+        fs("-cat gone d/in", 1).stdout
+        == fs("-tail d/in").stdout
+        == fs("-head d/in").stdout
+        == "b\na\n"
+    )
     for test, status in {"-d d": 0, "-f d": 1, "-s d/in": 0, "-z d/in": 1, "-e gone": 1}.items():
         assert fs(f"-test {test}", status).stderr == ""
 
@@ -80,7 +95,9 @@ def test_a_job_logs_and_exits_as_hadoop_does(laptop, hadoop):
     configure(laptop, "mapred-site.xml", "mapreduce.job.reduces", "2")
     job = [*JAR, "-input", "in", "-mapper", "cat", "-output", "out"]
     log = hadoop(*job).stderr
-    assert re.search(r"^[-\d]+ [:,\d]+ INFO mapreduce.Job: Job job_\d+_0001 completed succ", log, re.M)
+    assert re.search(
+        r"^[-\d]+ [:,\d]+ INFO mapreduce.Job: Job job_\d+_0001 completed succ", log, re.M
+    )
     assert " map 100% reduce 100%" in log and "\t\tMap input records=2\n" in log
     assert (laptop.folder / "out/part-00001").read_text() == "b\t\n"
 

@@ -51,8 +51,16 @@ def test_scripts_run_as_people_save_them(laptop, mapper, name, body):
 
 def test_shipped_data_is_untouched_and_modules_are_found(laptop):
     main = "import near, lib.far\nprint(near.X, lib.far.Y, len(open('d.txt', 'rb').read()), len(open('big').read()))"
-    files = {"m.py": main, "near.py": "X = 1", "lib/far.py": "Y = 2", "d.txt": "a\r\n", "b": "x" * 2_000_000}
-    result = stream(laptop, "-files *.py,lib,d.txt --file big=b -mapper 'python3 m.py'", files=files)
+    files = {
+        "m.py": main,
+        "near.py": "X = 1",
+        "lib/far.py": "Y = 2",
+        "d.txt": "a\r\n",
+        "b": "x" * 2_000_000,
+    }
+    result = stream(
+        laptop, "-files *.py,lib,d.txt --file big=b -mapper 'python3 m.py'", files=files
+    )
     assert result.stdout == "1 2 3 2000000\t\n"
 
 
@@ -100,7 +108,10 @@ def test_a_script_that_was_not_shipped_is_named(laptop):
         ("-mapper org.example.Mapper", "Java"),
         ("-partitioner com.example.Mine", "com.example.Mine"),
         ("-inputformat SequenceFileInputFormat", "SequenceFileInputFormat"),
-        ("-outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat", "SequenceFileOutputFormat"),
+        (
+            "-outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat",
+            "SequenceFileOutputFormat",
+        ),
         ("-io typedbytes", "-io"),
         ("-inputreader StreamXmlRecordReader,begin=a,end=b", "-inputreader"),
         ("-D mapred.output.compress=true", "DefaultCodec"),
@@ -119,7 +130,9 @@ def test_what_cannot_be_honoured_is_refused_by_name(laptop, flags, says):
 
 
 def test_tuning_is_ignored_with_one_note(laptop):
-    flags = "-Dmapreduce.map.java.opts=-Xmx1g -D yarn.a=1 -D mine=2 -D mapred.job.name=n -libjars x.jar"
+    flags = (
+        "-Dmapreduce.map.java.opts=-Xmx1g -D yarn.a=1 -D mine=2 -D mapred.job.name=n -libjars x.jar"
+    )
     (note,) = (line for line in stream(laptop, flags).stderr.splitlines() if "no effect" in line)
     assert note.endswith(": -libjars, mapreduce.map.java.opts, yarn.a")
 
@@ -153,7 +166,9 @@ def test_combining_holds_across_full_buffers(laptop, how):
     counts = counters(stream(laptop, flags + " -cmdenv LC_ALL=C", text, {"sum.awk": SUM}))
 
     expected = "".join(f"{k}\t{n}\n" for k, n in sorted(collections.Counter(keys).items()))
-    assert read_parts(laptop.folder / "out").replace("LongValueSum:", "") == expected.replace("LongValueSum:", "")
+    assert read_parts(laptop.folder / "out").replace("LongValueSum:", "") == expected.replace(
+        "LongValueSum:", ""
+    )
     assert counts["map_output_records"] == len(keys)
     assert counts["reduce_input_records"] in (1500, 2000)
 

@@ -18,7 +18,9 @@ def test_a_streaming_script_runs_unchanged(store, user):
     user.write(name, {"in": "b\na\n", "m.sh": "tr a-z A-Z\n"})
     hadoop(f"fs -put {name} {name}")
     script = f"hdfs:///user/ann/{name}/m.sh"
-    hadoop(f"jar hadoop-streaming.jar -files {script} -mapper m.sh -input {name}/in -output {name}/out")
+    hadoop(
+        f"jar hadoop-streaming.jar -files {script} -mapper m.sh -input {name}/in -output {name}/out"
+    )
     assert hadoop(f"fs -cat /user/ann/{name}/out/part-*") == "A\t\nB\t\n"
 
     hadoop(f"fs -D fs.trash.interval=60 -rm -r {name}")

@@ -190,7 +190,9 @@ def folder(tmp_path_factory):
         timeout=900,
     )
     statuses = re.findall(r"^status=(\d+)$", hadoop.stdout, re.MULTILINE)
-    assert dict(zip(ALL_JOBS, statuses, strict=False)) == dict.fromkeys(ALL_JOBS, "0"), hadoop.stderr
+    assert dict(zip(ALL_JOBS, statuses, strict=False)) == dict.fromkeys(ALL_JOBS, "0"), (
+        hadoop.stderr
+    )
     return folder
 
 
@@ -200,7 +202,9 @@ def read_output(folder, ordered):
     for path in folder.glob("[!.]*"):
         content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         runs = itertools.groupby(content.split(b"\n"), lambda line: line.split(b"\t")[0])
-        files[path.name] = [line for _, lines in runs for line in (lines if ordered else sorted(lines))]
+        files[path.name] = [
+            line for _, lines in runs for line in (lines if ordered else sorted(lines))
+        ]
     return files
 
 

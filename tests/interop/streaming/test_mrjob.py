@@ -26,7 +26,15 @@ def mrjob(cluster, *arguments, status=0):
     options = ["--no-conf", "--runner", "hadoop", "--python-bin", sys.executable]
     options += ["--hadoop-tmp-dir", f"file://{cluster.folder}/scratch"]
     environment = cluster.environment | {"TMPDIR": str(cluster.folder)}
-    return run(sys.executable, JOB, *options, *arguments, status=status, env=environment, cwd=cluster.folder)
+    return run(
+        sys.executable,
+        JOB,
+        *options,
+        *arguments,
+        status=status,
+        env=environment,
+        cwd=cluster.folder,
+    )
 
 
 def test_steps_with_combiners_counters_and_sorted_values(cluster):
@@ -42,7 +50,9 @@ def test_steps_with_combiners_counters_and_sorted_values(cluster):
     result = mrjob(cluster, "-D", "mapreduce.job.reduces=3", "a.txt", "b.txt")
 
     rows = [map(json.loads, line.split("\t")) for line in result.stdout.splitlines()]
-    assert sorted(map(tuple, rows)) == [(n, sorted(expected[n], key=json.dumps)) for n in range(1, 6)]
+    assert sorted(map(tuple, rows)) == [
+        (n, sorted(expected[n], key=json.dumps)) for n in range(1, 6)
+    ]
     assert f"\tText\n\t\tdistinct words={len(counts)}\n\t\tlines=3000\n" in result.stderr
     assert "Combine input records=3000" in result.stderr
     assert not any((cluster.folder / "scratch").iterdir())
