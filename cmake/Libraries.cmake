@@ -20,3 +20,18 @@ foreach(library glog hwy hwy-contrib isal lz4 microhttpd xxhash zstd)
 endforeach()
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+
+# gRPC, Protobuf and Abseil come as some 45 shared libraries, and loading them would be a quarter of
+# a small job's time. So their archives are linked instead, where the system has those too.
+# Sanitizers need the shared ones, to tell their code from ours.
+get_directory_property(imported IMPORTED_TARGETS)
+list(FILTER imported INCLUDE REGEX "^(absl|gRPC|protobuf)::")
+foreach(library ${imported})
+  foreach(property IMPORTED_LOCATION IMPORTED_LOCATION_NONE IMPORTED_LOCATION_RELEASE)
+    get_target_property(shared ${library} ${property})
+    string(REGEX REPLACE "\\.so[.0-9]*$" ".a" archive ${shared})
+    if(NOT MILLRACE_SANITIZE AND EXISTS ${archive})
+      set_target_properties(${library} PROPERTIES ${property} ${archive})
+    endif()
+  endforeach()
+endforeach()

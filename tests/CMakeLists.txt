@@ -17,6 +17,18 @@ function(millrace_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
+# Makes each test_*.py of the calling folder a test, run by pytest.
+function(millrace_pytests)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB files CONFIGURE_DEPENDS test_*.py)
+  foreach(file ${files})
+    cmake_path(GET file STEM name)
+    add_test(NAME ${folder}.${name} COMMAND /usr/bin/python3 -B -m pytest -p no:cacheprovider ${file})
+    set_tests_properties(${folder}.${name} PROPERTIES TIMEOUT 900
+                         ENVIRONMENT MILLRACE_BUILD_DIR=${PROJECT_BINARY_DIR})
+  endforeach()
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)
