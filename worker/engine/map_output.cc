@@ -20,7 +20,7 @@ constexpr size_t kGap = 64;
 // A buffer that fits the last-level cache sorts fastest. It must be larger when there are many
 // reducers, or their runs would be tiny, and it grows if the map goes on and on.
 constexpr size_t kCachedBuffer = 16 << 20;
-constexpr size_t kBufferPerReducer = 1 << 20;
+constexpr size_t kBufferPerReducer = 256 << 10;
 constexpr size_t kSpillsPerDoubling = 24;
 // With more spills than this, the map merges them itself.
 constexpr size_t kMaxSpills = 128;

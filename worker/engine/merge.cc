@@ -6,7 +6,7 @@ namespace millrace {
 namespace {
 
 // A batch aims to stay in the processor's second-level cache.
-constexpr size_t kBatchBytes = 512 << 10;
+constexpr size_t kBatchBytes = 768 << 10;
 constexpr size_t kBytesBesideRecord = 24;
 // Each batch costs a search in every run, so it should take a fair number of records from each.
 constexpr size_t kMinWindow = 64;
@@ -33,7 +33,7 @@ absl::StatusOr<Records> Merger::Next() {
     RETURN_IF_ERROR(Fill(source, window));
     if (source.waiting().size() < window) continue;
     const std::string_view last = SortKey(source.waiting()[window - 1], layout_);
-    if (limiter == nullptr || last < limit) {
+    if (limiter == nullptr || CompareKeys(last, limit) < 0) {
       limiter = &source;
       limit = last;
     }
@@ -76,10 +76,15 @@ size_t Merger::CountReady(Source& source, size_t window, const Source* limiter,
   // A record equal to the limit goes now only if its run comes before the limiter.
   const int bar = source.run < limiter->run ? 1 : 0;
   const auto ready = [&](const char* record) {
-    return SortKey(record, layout_).compare(limit) < bar;
+    return CompareKeys(SortKey(record, layout_), limit) < bar;
   };
   if (!ready(candidates.front())) return 0;
-  return std::ranges::partition_point(candidates, ready) - candidates.begin();
+  // A binary search whose steps do not branch, since each goes either way as often.
+  size_t last_ready = 0;
+  for (size_t span = candidates.size(); span > 1; span -= span / 2) {
+    last_ready += ready(candidates[last_ready + span / 2]) * (span / 2);
+  }
+  return last_ready + 1;
 }
 
 absl::StatusOr<Extent> Merger::WriteRun(RunWriter& writer, Meter& meter) {

@@ -26,8 +26,8 @@ SamplePlan PlanSample(const pb::Task& task) {
   if (total == 0) return {};
   // Each place costs a remote store some round trips, so there it reads more at fewer.
   const bool remote = !task.splits(0).pieces(0).path().starts_with('/');
-  const uint64_t places = remote ? std::clamp(4 * task.reducers(), 16U, 1024U)
-                                 : std::clamp(16 * task.reducers(), 128U, 4096U);
+  const uint64_t places = remote ? std::clamp(2 * task.reducers(), 16U, 1024U)
+                                 : std::clamp(2 * task.reducers(), 128U, 4096U);
   SamplePlan plan{.bytes = remote ? 64U << 10 : 8U << 10};
   const uint64_t stride = std::max<uint64_t>(total / places, plan.bytes);
 

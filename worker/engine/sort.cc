@@ -26,13 +26,6 @@ MR_INLINE void Prefetch(const char* record, size_t depth) {
   __builtin_prefetch(record + depth + 16);
 }
 
-// Eight bytes of `key` from `depth`, as a number that orders as they do. Zeros follow its end.
-MR_INLINE uint64_t WordAt(std::string_view key, size_t depth) {
-  const size_t size = std::min<size_t>(key.size() - depth, 8);
-  return mr::SwapBytes(mr::LoadPrefix<uint64_t>(key.data() + depth, size) &
-                       mr::FirstBytes<uint64_t>(size));
-}
-
 MR_INLINE size_t SharedBytes(const char* a, const char* b, size_t limit) {
   for (size_t at = 0; at < limit; at += 16) {
     const uint32_t same = mr::BitMask(mr::LoadPrefix<mr::Bytes16>(a + at, limit - at) ==
@@ -83,7 +76,8 @@ void Sorter::Sort(Records records, uint64_t* scratch) {
       Prefetch(records[fetched], range.depth);
     }
     if (end - begin == 2) {
-      if (SortKey(records[begin + 1], layout_) < SortKey(records[begin], layout_)) {
+      if (CompareKeys(SortKey(records[begin + 1], layout_).substr(range.depth),
+                      SortKey(records[begin], layout_).substr(range.depth)) < 0) {
         std::swap(records[begin], records[begin + 1]);
       }
       continue;

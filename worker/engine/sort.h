@@ -5,6 +5,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 #include <mr/record.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -19,6 +20,20 @@ using Records = std::span<const char*>;
 inline std::string_view SortKey(const char* record, const Layout& layout) {
   const mr::abi::Record parsed = mr::abi::ParseRecord(record, layout);
   return {parsed.bytes, parsed.key_size + (layout.sort_values ? parsed.value_size : 0)};
+}
+
+// Eight bytes of `key` from `depth`, as a number that orders as they do. Zeros follow its end.
+MR_INLINE uint64_t WordAt(std::string_view key, size_t depth) {
+  const size_t size = std::min<size_t>(key.size() - depth, 8);
+  return mr::SwapBytes(mr::LoadPrefix<uint64_t>(key.data() + depth, size) &
+                       mr::FirstBytes<uint64_t>(size));
+}
+
+// As a.compare(b), without a call if they differ early.
+MR_INLINE int CompareKeys(std::string_view a, std::string_view b) {
+  const uint64_t first = WordAt(a, 0);
+  const uint64_t second = WordAt(b, 0);
+  return first == second ? a.compare(b) : (first > second) - (first < second);
 }
 
 class Sorter {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -87,6 +88,19 @@ MR_INLINE uint32_t BitMask(Bytes16 passed) {
   };
   return gather(0) | gather(1) << 8;
 #endif
+}
+
+// As a == b, without a call for short text.
+MR_INLINE bool SameText(std::string_view a, std::string_view b) {
+  const size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size > 32) return a == b;
+  const auto same_from = [&](size_t at) {
+    return BitMask(LoadPrefix<Bytes16>(a.data() + at, size - at) ==
+                   LoadPrefix<Bytes16>(b.data() + at, size - at));
+  };
+  if (size > 16) return (same_from(0) & same_from(size - 16)) == 0xFFFF;
+  return static_cast<size_t>(std::countr_one(same_from(0))) >= size;
 }
 
 // Copies, and returns the end of the copy. It may scribble on 16 bytes past that.

@@ -32,7 +32,7 @@ class Groups {
       SetPosition(position_, index_);
       record_ = abi::ParseRecord(batch_.records[index_], layout_);
     }
-    in_group_ = batch_.count != 0 && record_.key() == key_;
+    in_group_ = batch_.count != 0 && SameText(record_.key(), key_);
   }
 
   bool has_value() const { return in_group_; }

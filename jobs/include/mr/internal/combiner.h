@@ -167,7 +167,7 @@ class Combiner {
     for (Slot* slot = next.slot;; slot = After(slot)) {
       if (slot->key.high == next.key.high &&
           (slot->key.low == next.key.low ||
-           (next.key.is_long() && slot->key.bytes() == next.key.bytes()))) [[likely]] {
+           (next.key.is_long() && SameText(slot->key.bytes(), next.key.bytes())))) [[likely]] {
         return Job::Combine(slot->value, std::move(next.value));
       }
       if (slot->key.high == 0) return Insert(*slot, next);
