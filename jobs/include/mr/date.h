@@ -17,8 +17,10 @@ class Date {
 
   // Empty if there is no such day.
   static constexpr std::optional<Date> FromParts(int year, int month, int day) {
-    if (year < 1 || year > 9999 || month < 1 || month > 12) return {};
-    if (day < 1 || day > DaysBefore(year, month + 1) - DaysBefore(year, month)) return {};
+    if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 ||
+        day > DaysBefore(year, month + 1) - DaysBefore(year, month)) [[unlikely]] {
+      return {};
+    }
     return FromDays(DaysBefore(year, month) + day - 1);
   }
   static constexpr Date FromDays(int32_t days) {

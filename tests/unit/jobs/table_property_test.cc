@@ -116,7 +116,7 @@ void CheckThatPathsAgree(std::string_view kinds) {
     if (!quick.ReadLast(quick_fields, quick_form, room)) continue;
     ++quick_rows;
 
-    SCOPED_TRACE("[" + text + "] parted by [" + separator + "]");
+    SCOPED_TRACE(::testing::Message() << "[" << text << "] parted by [" << separator << "]");
     Fields fields;
     Row general;
     ASSERT_EQ(fields.Read(line, form.dialect), Fields::Quoting::kSound);
@@ -177,7 +177,7 @@ TEST(TableProperty, RowsReadBackHoweverTheyWereSavedAndCut) {
           dice.Pick({"x", "Roe, Eva", "a;b|c", "5\" 名", multiline ? "two\nlines" : "one line"});
       const std::string whole = dice.Pick({"0", "-4", "1234", "987654321"});
       const std::string fraction = dice.Pick({"5", "25", "0625", "333333333333"});
-      add({id + dice.Pick({"", mark + "0"}), name, dice.Pick({"", "n/a"}),
+      add({id + dice.Pick({"", mark == "." ? ".0" : ",0"}), name, dice.Pick({"", "n/a"}),
            (whole + mark) += fraction});
       expected.append(id).append("\t").append(name).append("\t");
       expected.append(whole).append(".").append(fraction).append("\n");

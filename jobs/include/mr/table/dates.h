@@ -79,7 +79,10 @@ inline int MonthNamed(std::string_view word) {
 
 [[gnu::noinline]] inline std::optional<Date> DateOf(const DatePart& year, const DatePart& month,
                                                     const DatePart& day) {
-  if (year.is_month || day.is_month || day.is_year || month.is_year || year.digits < 2) return {};
+  if (year.is_month || day.is_month || day.is_year || month.is_year || year.digits < 2)
+      [[unlikely]] {
+    return {};
+  }
   // Two-digit years follow Oracle's rule.
   const int century = year.digits == 4 ? 0 : year.value >= 50 ? 1900 : 2000;
   return Date::FromParts(century + year.value, month.value, day.value);

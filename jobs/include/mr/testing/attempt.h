@@ -108,7 +108,7 @@ class TestAttempt {
 
   bool NextBlock(abi::Block* block) {
     const TestFile& file = *split_.file;
-    *block = {file.text.data(),
+    *block = {file.padded.data() + abi::Block::kMargin,
               file.starts.data() + split_.first,
               file.ends.data() + split_.first,
               split_.count,

@@ -50,7 +50,8 @@ struct TestFile {
   TestFile(const std::string& name, std::string_view content, size_t record_size)
       : name(name), padded(abi::Block::kMargin, '\0') {
     padded.append(content).append(abi::Block::kSlack, '\0');
-    text = std::string_view(padded).substr(abi::Block::kMargin, content.size());
+    const std::string_view text =
+        std::string_view(padded).substr(abi::Block::kMargin, content.size());
     file.path = std::string_view(this->name);
     file.length = content.size();
     size_t at = record_size == 0 && content.starts_with("\xEF\xBB\xBF") ? 3 : 0;
@@ -67,7 +68,6 @@ struct TestFile {
 
   std::string name;
   std::string padded;
-  std::string_view text;
   abi::File file;
   std::vector<uint32_t> starts;
   std::vector<uint32_t> ends;
