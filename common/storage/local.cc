@@ -77,6 +77,7 @@ absl::StatusOr<std::unique_ptr<Reader>> LocalStorage::Open(const std::string& pa
 }
 
 absl::StatusOr<std::unique_ptr<Writer>> LocalStorage::Create(const std::string& path) {
+  RETURN_IF_ERROR(MakeFolders(ParentOf(path)));
   return CreateLocal({.path = JoinPath(ParentOf(path), NewRunName(".draft")), .final_path = path});
 }
 

@@ -108,7 +108,6 @@ absl::Status CopyFile(const FileInfo& from, Storage& storage, const std::string&
 }
 
 absl::Status Copy(std::vector<Transfer> transfers, Storage& storage, bool overwrite) {
-  const std::string parent = ParentOf(transfers.front().to);
   RETURN_IF_ERROR(AddContents(transfers));
   const auto files = std::ranges::stable_partition(
       transfers, [](const Transfer& transfer) { return transfer.from.is_folder; });
@@ -117,9 +116,11 @@ absl::Status Copy(std::vector<Transfer> transfers, Storage& storage, bool overwr
     return CheckCanWrite(storage, files[i].to, overwrite);
   }));
 
-  RETURN_IF_ERROR(storage.MakeFolders(parent));
+  // The others come with their files. On S3, making them would leave an object for each.
+  std::set<std::string> parents;
+  for (const Transfer& transfer : transfers) parents.insert(ParentOf(transfer.to));
   for (auto folder = transfers.begin(); folder != files.begin(); ++folder) {
-    RETURN_IF_ERROR(storage.MakeFolders(folder->to));
+    if (!parents.contains(folder->to)) RETURN_IF_ERROR(storage.MakeFolders(folder->to));
   }
   // A copy of a job's output must not look complete before it is.
   const auto markers = std::ranges::stable_partition(
@@ -182,7 +183,6 @@ absl::Status CopyFiles(const std::vector<std::string>& patterns, const std::stri
 absl::Status CopyStream(int fd, const std::string& target, bool overwrite) {
   ASSIGN_OR_RETURN(Storage* const storage, StorageFor(target));
   RETURN_IF_ERROR(CheckCanWrite(*storage, target, overwrite));
-  RETURN_IF_ERROR(storage->MakeFolders(ParentOf(target)));
   ASSIGN_OR_RETURN(const auto writer, storage->Create(target));
   std::vector<char> buffer(1 << 20);
   while (const ssize_t size = TEMP_FAILURE_RETRY(read(fd, buffer.data(), buffer.size()))) {

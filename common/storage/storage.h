@@ -92,7 +92,7 @@ class Storage {
     return std::vector<Block>();
   }
 
-  // Starts a file in a folder that exists. It replaces any file at `path` when it is closed.
+  // Starts a file, making its folder if need be. It replaces any file at `path` when it is closed.
   virtual absl::StatusOr<std::unique_ptr<Writer>> Create(const std::string& path) = 0;
   // Makes the folder and its parents, unless they exist.
   virtual absl::Status MakeFolders(const std::string& path) = 0;

@@ -44,7 +44,7 @@ def measure(kind: str, data: Path) -> None:
     with contextlib.ExitStack() as stack:
         store: Hdfs | Minio
         if kind == "hdfs":
-            store = Hdfs(folder, block_size=128 << 20)
+            store = Hdfs(folder, options=[f"-Dblocksize={128 << 20}"])
             curl = [*CURL, "--location", f"http://{store.address()}/webhdfs/v1/data?op=OPEN"]
         else:
             store = Minio(folder)

@@ -1,5 +1,6 @@
 """Real stores on loopback, each with a client of its own that is not Millrace."""
 
+import html
 import json
 import os
 import re
@@ -27,11 +28,11 @@ class Hdfs:
 
     root = "hdfs://test"
 
-    def __init__(self, folder, block_size=1 << 20):
+    def __init__(self, folder, options=("-XX:TieredStopAtLevel=1", "-Dblocksize=1048576")):
         self.folder = folder
         self.active = 1
         self.ca_file = self.make_keys()
-        java = ["java", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", f"-Dblocksize={block_size}"]
+        java = ["java", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", *options]
         self.process = subprocess.Popen(
             [*java, "-cp", f"{TOOLS}/hadoop-jars/*:{folder}", HERE / "hdfs/MiniHdfs.java", folder],
             stdin=subprocess.PIPE,
@@ -134,7 +135,7 @@ class Minio:
     def keys(self, url, query="list-type=2&prefix={}"):
         prefix = urllib.parse.quote(url.removeprefix(self.root + "/"), safe="")
         answer = self.request("bucket?" + query.format(prefix)).decode()
-        return re.findall("<Key>(.*?)</Key>", answer)
+        return [html.unescape(key) for key in re.findall("<Key>(.*?)</Key>", answer)]
 
     def download(self, url, folder):
         """Returns the objects under `url` as curl reads them."""

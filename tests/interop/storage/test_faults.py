@@ -1,6 +1,7 @@
 """Requests that fail, and processes that die while a job commits."""
 
 import collections
+import http.client
 import itertools
 import re
 
@@ -122,7 +123,7 @@ def has_died(cluster):
 def has_succeeded(cluster, job_id):
     try:
         return cluster.api(f"jobs/{job_id}")["state"] == "succeeded"
-    except OSError:
+    except (OSError, http.client.HTTPException):
         return False
 
 
