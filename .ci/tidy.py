@@ -2,8 +2,8 @@
 
 Nearly all of clang-tidy's time goes on library headers, so two things spare it that work:
 - A source is skipped if it has passed before with the same content, headers, flags and settings.
-- The sources of one target are joined and checked as one. Any that this finds fault with is
-  checked again alone, since two sources may each define the same private name.
+- The sources of one target are joined and checked as one. Any that does not compile that way,
+  as when two of them define the same private name, is checked apart.
 """
 
 import bisect
@@ -70,38 +70,45 @@ def pass_mark(source: Source) -> Path:
     return PASSED / hashlib.sha256(text.replace(str(ROOT), "").encode()).hexdigest()
 
 
-def tidy(path: Path, flags: tuple[str, ...]) -> str | None:
-    """Returns the complaints, if there are any."""
+def tidy(path: Path, flags: tuple[str, ...]) -> str:
+    """Returns the complaints, which are empty only if it passed."""
     command = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(path), "--", *flags]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
-    return None if run.returncode == 0 else run.stdout or run.stderr
+    return "" if run.returncode == 0 else run.stdout or f"{path}: {TIDY} failed\n{run.stderr}"
 
 
-def suspects_among(sources: list[Source]) -> list[Source]:
-    """Checks the sources as one. Only if it returns nothing are they all known to be clean."""
+def tidy_joined(sources: list[Source]) -> str:
+    """Checks the sources as one. The complaints name the sources' own lines."""
     texts = [source.path.read_text() + "\n" for source in sources]
-    last_lines = list(itertools.accumulate(text.count("\n") for text in texts))
+    lines_before = [0, *itertools.accumulate(text.count("\n") for text in texts)]
+
+    def own_place(place: re.Match[str]) -> str:
+        line = int(place[1])
+        index = bisect.bisect_left(lines_before, line) - 1
+        return f"{sources[index].path}:{line - lines_before[index]}"
+
     with tempfile.NamedTemporaryFile("w", suffix=".cc") as joined:
         joined.writelines(texts)
         joined.flush()
         folders = {f"-iquote{source.path.parent}" for source in sources}
         complaints = tidy(Path(joined.name), (*sources[0].flags, *folders))
-    if complaints is None:
-        return []
-    lines = re.findall(rf"^{re.escape(joined.name)}:(\d+):\d+: error", complaints, re.MULTILINE)
-    blamed = {sources[bisect.bisect_left(last_lines, int(line))] for line in lines}
-    return [source for source in sources if source in blamed] or sources
+    return re.sub(rf"{re.escape(joined.name)}:(\d+)", own_place, complaints)
 
 
 def check(sources: list[Source]) -> bool:
-    if len(sources) == 1:
-        if complaints := tidy(sources[0].path, sources[0].flags):
-            print(complaints, flush=True)
-            return False
-    elif sources and (suspects := suspects_among(sources)):
-        print("Checking alone:", *(s.path.relative_to(ROOT) for s in suspects), flush=True)
-        results = [check([suspect]) for suspect in suspects]
-        return check([s for s in sources if s not in suspects]) and all(results)
+    alone = len(sources) == 1
+    complaints = tidy(sources[0].path, sources[0].flags) if alone else tidy_joined(sources)
+    clashes = re.findall(r"^(.+?):\d+:\d+: error: (.*) \[clang-diagnostic-", complaints, re.M)
+    if clashes and not alone:
+        print("Checking apart, because of:", *clashes[0], flush=True)
+        paths = {Path(path) for path, _ in clashes}
+        apart = [source for source in sources if source.path in paths] or sources
+        rest = [source for source in sources if source not in apart]
+        results = [check(part) for part in [*([source] for source in apart), rest] if part]
+        return all(results)
+    if complaints:
+        print(complaints, flush=True)
+        return False
     for source in sources:
         pass_mark(source).touch()
     return True
