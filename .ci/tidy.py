@@ -25,6 +25,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "millrace", "tidy")
 TIDY = "clang-tidy-19"
+GCC_ONLY_FLAGS = {"-fno-gnu-unique"}
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def pass_mark(source: Source) -> Path:
 
 def tidy(path: Path, flags: tuple[str, ...]) -> str:
     """Returns the complaints, which are empty only if it passed."""
-    command = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(path), "--", *flags]
+    known = [flag for flag in flags if flag not in GCC_ONLY_FLAGS]
+    command = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(path), "--", *known]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     return "" if run.returncode == 0 else run.stdout or f"{path}: {TIDY} failed\n{run.stderr}"
 
