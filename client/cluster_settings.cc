@@ -1,5 +1,7 @@
 #include "client/cluster_settings.h"
 
+#include <absl/time/clock.h>
+
 #include "worker/agent/agent.h"
 
 namespace millrace {
@@ -20,12 +22,17 @@ void MasterSettings::Declare(CommandLine& line) {
 absl::StatusOr<MasterClient> MasterSettings::Connect(
     std::function<void(const std::string&)> notice) const {
   absl::StatusOr<Credentials> loaded = ReadCredentials(credentials);
-  if (absl::IsNotFound(loaded.status()) && master.IsLoopback() &&
-      credentials == DefaultCredentialsPath()) {
-    return Invalid(
-        "there are no credentials in {}; start mr-master, or if it runs with another --state-dir, "
-        "name the file `credentials` there with --credentials",
-        DefaultStateDir());
+  const bool local_master = master.IsLoopback() && credentials == DefaultCredentialsPath();
+  // In `mr-master & mr-submit ...` the master may be writing them just now.
+  for (int tries = 0; local_master && absl::IsNotFound(loaded.status()); ++tries) {
+    if (tries == 25) {
+      return Invalid(
+          "there are no credentials in {}; start mr-master, or if it runs with another "
+          "--state-dir, name the file `credentials` there with --credentials",
+          DefaultStateDir());
+    }
+    absl::SleepFor(absl::Milliseconds(20));
+    loaded = ReadCredentials(credentials);
   }
   RETURN_IF_ERROR(loaded.status());
   return MasterClient::Connect(

@@ -1,6 +1,7 @@
 // Builds a job's source file into a plugin, and keeps the result for next time.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "client/reporter.h"
@@ -8,7 +9,7 @@
 
 namespace millrace {
 
-enum class Build { kFast, kForDebugger };
+enum class Build : uint8_t { kFast, kForDebugger };
 
 // Returns the plugin's path in the user's cache. It compiles again only if the source, a header
 // that it includes, the compiler ($CXX) or the flags ($CXXFLAGS) have changed; then it says so,

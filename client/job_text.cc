@@ -14,6 +14,7 @@
 #include "common/counters.h"
 #include "common/text.h"
 #include "master/web/debug_command.h"
+#include "master/web/diagnosis.h"
 
 namespace millrace {
 namespace {
@@ -34,11 +35,6 @@ int Percent(float fraction) { return std::clamp(static_cast<int>(fraction * 100)
 std::string List(Phrases phrases) {
   std::erase(phrases, "");
   return absl::StrJoin(phrases, ", ");
-}
-
-int64_t Counter(const Job& job, const char* name) {
-  const auto found = job.counters().find(name);
-  return found == job.counters().end() ? 0 : found->second;
 }
 
 std::string CountIfAny(int64_t count, std::string_view noun) {

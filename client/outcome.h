@@ -1,6 +1,9 @@
 // How a run ended.
 #pragma once
 
+#include <cstdint>
+#include <string>
+
 #include "client/master_client.h"
 #include "client/reporter.h"
 #include "common/status.h"
@@ -8,7 +11,7 @@
 
 namespace millrace {
 
-enum ExitStatus {
+enum ExitStatus : uint8_t {
   kSucceeded = 0,
   kFailed = 1,      // Or killed.
   kRefused = 2,     // Before any task ran.

@@ -3,6 +3,8 @@
 
 #include <absl/time/time.h>
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "common/file.h"
@@ -16,7 +18,7 @@ std::string_view Version();
 // Empty if it is not set.
 std::string EnvironmentVariable(const std::string& name);
 
-enum class LogLevel {
+enum class LogLevel : uint8_t {
   kQuiet,    // Only a failed CHECK: for programs whose standard error belongs to the user.
   kNormal,   // For daemons.
   kVerbose,  // Also VLOG(1), which includes gRPC's own messages.

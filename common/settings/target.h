@@ -23,7 +23,7 @@ absl::StatusOr<absl::Duration> ParseDuration(std::string_view text);
 
 // A pointer converts to one by itself. What the variable holds beforehand is the default.
 struct Target {
-  enum class Shape {
+  enum class Shape : uint8_t {
     kSwitch,  // Takes no value on the command line.
     kSingle,
     kRepeated,

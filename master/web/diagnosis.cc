@@ -24,11 +24,6 @@ constexpr int64_t kNotableMs = 2000;
 
 bool Unfinished(const Job& job) { return job.state() <= Job::RUNNING; }
 
-int64_t Counter(const Job& job, const char* name) {
-  const auto found = job.counters().find(name);
-  return found == job.counters().end() ? 0 : found->second;
-}
-
 std::string Milliseconds(uint64_t ms) { return FormatTimeSpan(absl::Milliseconds(ms)); }
 
 std::string TaskName(const pb::AttemptStatus& attempt) {
@@ -167,6 +162,11 @@ std::string Spilling(const Job& job) {
 }
 
 }  // namespace
+
+int64_t Counter(const pb::JobStatus& job, const char* name) {
+  const auto found = job.counters().find(name);
+  return found == job.counters().end() ? 0 : found->second;
+}
 
 std::string Diagnose(const pb::JobStatus& job) {
   // What stops a job comes before what slows it, and a cause before its symptoms.

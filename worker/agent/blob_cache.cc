@@ -36,7 +36,7 @@ absl::StatusOr<BlobCache::Hold> BlobCache::Get(const std::string& digest,
   if (!IsDigest(digest)) return Invalid("a shipped file's name is not a digest");
   if (Hold found = FindOrReserve(digest)) return found;
 
-  const Hold path = std::make_shared<const std::string>(folder_ + "/" + digest);
+  Hold path = std::make_shared<const std::string>(folder_ + "/" + digest);
   const absl::StatusOr<uint64_t> size = Save(*path, digest, download);
   if (!size.ok()) unlink(path->c_str());
   const absl::MutexLock lock(&mutex_);

@@ -10,6 +10,8 @@ namespace millrace {
 namespace {
 
 constexpr absl::Duration kCheckInterval = absl::Milliseconds(100);
+// The time until a child's first report is ours, and not the job's.
+constexpr absl::Duration kTimeToStart = absl::Seconds(10);
 constexpr absl::Duration kDescribeTimeout = absl::Seconds(30);
 
 // Unlike the time of day, it never jumps.
@@ -75,8 +77,8 @@ class ChildRunner final : public Runner {
 
   absl::StatusOr<pb::ChildReport> Supervise(LiveAttempt& attempt) {
     absl::Duration checked_at = Uptime();
-    absl::Duration stalled;
-    uint64_t steps = 0;
+    absl::Duration stalled = -kTimeToStart;
+    std::optional<uint64_t> steps;
     while (true) {
       ASSIGN_OR_RETURN(auto report, child_->Listen(kCheckInterval, attempt.kill_fd()));
       if (report && !report->has_progress()) return *std::move(report);
