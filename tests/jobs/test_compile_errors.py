@@ -31,7 +31,16 @@ def check(members):
     source = f"#include <mr/job.h>\n#include <mr/{header}.h>\nstruct Job {{ {members} }};\n"
     include = os.path.join(os.environ["MILLRACE_BUILD_DIR"], "include")
     return subprocess.run(
-        [os.environ["CXX"], "-std=c++20", "-fsyntax-only", "-I", include, "-x", "c++", "-"],
+        [
+            os.environ.get("CXX", "c++"),
+            "-std=c++20",
+            "-fsyntax-only",
+            "-I",
+            include,
+            "-x",
+            "c++",
+            "-",
+        ],
         input=source + 'MR_JOB(Job, "job", "");\n',
         env={**os.environ, "LC_ALL": "C"},
         capture_output=True,
@@ -52,7 +61,3 @@ class CompileErrors(unittest.TestCase):
                 self.assertEqual(len(errors), 1, printed)
                 self.assertIn(words, errors[0])
                 self.assertLess(printed.count("\n"), 30, printed)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -191,7 +191,3 @@ class SameBytes(unittest.TestCase):
                 sessions[-1][1].append(time)
         expected = lines((u, f"{t[0]:%FT%TZ}", f"{t[-1]:%FT%TZ}", len(t)) for u, t in sessions)
         self.check("sessionize --input in", {"in": lines(rows, ",")}, expected)
-
-
-if __name__ == "__main__":
-    unittest.main()
