@@ -39,6 +39,7 @@ def compiled_sources() -> dict[Path, Source]:
     sources = {}
     for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
         _compiler, *flags, _o, output, _c, path = shlex.split(entry["command"])
+        flags = [flag for flag in flags if flag != "-fno-gnu-unique"]  # Only GCC knows it.
         target = output.partition(".dir/")[0]
         sources[Path(path)] = Source(Path(path), target, (*flags, "-Wno-error"))
     return {path: s for path, s in sources.items() if not path.is_relative_to(ROOT / "build")}

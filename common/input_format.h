@@ -1,6 +1,7 @@
 // What the planner and the engine must agree on about an input file.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "common/status.h"
@@ -8,7 +9,7 @@
 
 namespace millrace {
 
-enum class Compression { kNone, kGzip, kDeflate, kBzip2, kZstd };
+enum class Compression : uint8_t { kNone, kGzip, kDeflate, kBzip2, kZstd };
 
 // Goes by the name's ending, in any letter case.
 Compression CompressionOf(std::string_view path);

@@ -30,7 +30,9 @@ def peer(name: str, job: str, source: Path) -> Contender:
 
 def hadoop(job: str, source: Path) -> Contender:
     jars = str(metadata.distribution("pyspark").locate_file("pyspark/jars/*"))
-    subprocess.run(["javac", "-proc:none", "-cp", jars, "-d", WORK, HERE / "HadoopJobs.java"], check=True)
+    subprocess.run(
+        ["javac", "-proc:none", "-cp", jars, "-d", WORK, HERE / "HadoopJobs.java"], check=True
+    )
     java = ["java", "-Xmx8g", "-cp", f"{jars}:{WORK}", "HadoopJobs"]
     return Contender("Hadoop", [*java, job, source, OUTPUT])
 
@@ -130,7 +132,9 @@ def gzip(args: argparse.Namespace, cluster: millrace.Cluster) -> None:
         subprocess.run(["igzip", "-3", "--keep", plain], check=True)
     ours, inflate = cluster.job("max-temperature", packed), Contender("", ["igzip", "-t", packed])
     race([ours, inflate], args.runs)
-    print_row(*(f"{n:.2f}" for n in (ours.seconds, inflate.seconds, ours.seconds / inflate.seconds)))
+    print_row(
+        *(f"{n:.2f}" for n in (ours.seconds, inflate.seconds, ours.seconds / inflate.seconds))
+    )
 
 
 SUITES: dict[str, Callable[[argparse.Namespace, millrace.Cluster], None]] = {
@@ -140,7 +144,9 @@ SUITES: dict[str, Callable[[argparse.Namespace, millrace.Cluster], None]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; default peers and small")
+    parser.add_argument(
+        "suites", nargs="*", help=f"of {', '.join(SUITES)}; default peers and small"
+    )
     parser.add_argument("--job", action="append", choices=JOBS, help="time only this one")
     parser.add_argument("--input", type=lambda p: Path(p).resolve(), help="a file of your own")
     parser.add_argument("--size", type=int, default=GB, help="of generated input, in bytes")

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import OUTPUT, WORK, Contender
+
 from processes import PROGRAMS, free_port
 
 WORKERS = 2

@@ -9,9 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-GOOD_READING = (
-    "substr(line, 88, 5) <> '+9999' AND substr(line, 93, 1) IN ('0', '1', '4', '5', '9')"
-)
+GOOD_READING = "substr(line, 88, 5) <> '+9999' AND substr(line, 93, 1) IN ('0', '1', '4', '5', '9')"
 # The same SQL serves DuckDB and Spark, but for the word that turns a list into rows.
 QUERIES = {
     "wordcount": "SELECT word, count(*) FROM (SELECT {rows}(split(line, ' ')) AS word FROM {t})"
@@ -63,17 +61,15 @@ def polars_query(job: str, source: str, target: str) -> Callable[[], Any]:
     line = pl.col("line")
     reading = line.str.slice(87, 5)
     plans: dict[str, Callable[[], Any]] = {
-        "wordcount": lambda: table.select(line.str.split(" "))
-        .explode("line")
-        .group_by("line")
-        .len()
-        .sort("line"),
-        "max-temperature": lambda: table.filter(
-            reading != "+9999", line.str.slice(92, 1).is_in(list("01459"))
-        )
-        .group_by(line.str.slice(15, 4))
-        .agg(reading.cast(pl.Int32).max().alias("most"))
-        .sort("line"),
+        "wordcount": lambda: (
+            table.select(line.str.split(" ")).explode("line").group_by("line").len().sort("line")
+        ),
+        "max-temperature": lambda: (
+            table.filter(reading != "+9999", line.str.slice(92, 1).is_in(list("01459")))
+            .group_by(line.str.slice(15, 4))
+            .agg(reading.cast(pl.Int32).max().alias("most"))
+            .sort("line")
+        ),
         "average": lambda: table.group_by("name").mean().sort("name"),
         "dedup": lambda: table.unique(),
         "sort": lambda: table.sort("line"),

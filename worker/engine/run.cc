@@ -23,8 +23,8 @@ struct BlockHeader {
   uint64_t checksum;
 };
 
-uint64_t BlockChecksum(const char* records, uint32_t size, uint32_t count) {
-  return Checksum({records, size}) ^ (uint64_t{size} << 32 | count);
+uint64_t BlockChecksum(std::string_view records, uint32_t count) {
+  return Checksum(records) ^ (records.size() << 32 | count);
 }
 
 MR_INLINE size_t RecordSize(const char* record, const Layout& layout) {
@@ -89,7 +89,7 @@ absl::StatusOr<size_t> RunWriter::AddBlock(Records records) {
   }
 
   const auto size = static_cast<uint32_t>(to - start);
-  const BlockHeader header{size, count, BlockChecksum(start, size, count)};
+  const BlockHeader header{size, count, BlockChecksum({start, size}, count)};
   mr::Store(spool_.window().at, header);
   spool_.window().at = to;
   AddToDigest(header.checksum);
@@ -113,7 +113,7 @@ bool ReadBlock(std::string_view& run, const Layout& layout, std::vector<const ch
   const auto [size, count, checksum] = mr::Load<BlockHeader>(run.data());
   const std::string_view bytes = run.substr(sizeof(BlockHeader), size);
   if (bytes.size() != size || count == 0 || count > kBlockRecords ||
-      BlockChecksum(bytes.data(), size, count) != checksum) {
+      BlockChecksum(bytes, count) != checksum) {
     return false;
   }
   run.remove_prefix(sizeof(BlockHeader) + size);

@@ -85,7 +85,7 @@ struct Batch {
 };
 
 // How much of the job an error ends.
-enum class Fault : uint32_t {
+enum class Fault : uint8_t {
   kAttempt,        // Try again.
   kJob,            // Trying again cannot help.
   kBadRecord,      // The current record is bad, which ends the job unless it may be skipped.
@@ -138,7 +138,7 @@ struct Host {
 
 // One member of a job that users can see.
 struct Declaration {
-  enum Kind : uint32_t { kText, kInteger, kReal, kFlag, kSideFile, kInputTag, kHook, kError };
+  enum Kind : uint8_t { kText, kInteger, kReal, kFlag, kSideFile, kInputTag, kHook, kError };
 
   Kind kind = kText;
   Bytes name;

@@ -155,7 +155,7 @@ struct Codec<std::string_view> {
   static char* Put(char* to, std::string_view text, bool last) {
     if (last) return CopyLoosely(to, text.data(), text.size());
     for (size_t zero; (zero = text.find('\0')) != text.npos; text.remove_prefix(zero + 1)) {
-      to = Store<uint8_t>(CopyLoosely(to, text.data(), zero + 1), 0xFF);
+      to = Store<uint8_t>(CopyLoosely(to, &text.front(), zero + 1), 0xFF);
     }
     return Store<uint16_t>(CopyLoosely(to, text.data(), text.size()), 0);
   }
@@ -169,8 +169,11 @@ struct Codec<std::string_view> {
   MR_COLD static std::string_view GetEscaped(Decoder& from, std::string_view rest) {
     char* const text = from.scratch.Take(rest.find(std::string_view("\0\0", 2)));
     size_t size = 0;
-    for (char c; (c = *from.at++) != 0 || *from.at++ != 0;) text[size++] = c;
-    return {text, size};
+    while (true) {
+      const char c = *from.Take(1);
+      if (c == 0 && *from.Take(1) == 0) return {text, size};
+      text[size++] = c;
+    }
   }
 };
 

@@ -91,6 +91,8 @@ class Emitter {
     Sink::Put(*window_, key, value);
   }
 
+  // These two take copies, so that the inlined caller can keep a small record in registers.
+  // NOLINTBEGIN(performance-unnecessary-value-param)
   [[gnu::noinline]] void EmitPastCombiner(Key key, Value value) { EmitUncombined(key, value); }
 
   // The user dropped the reduce step.
@@ -98,6 +100,7 @@ class Emitter {
     if (unshuffled_++ == 0) part_ = OutputAccess::OpenPart();
     internal::WriteRecord(job_, key, value, *part_);
   }
+  // NOLINTEND(performance-unnecessary-value-param)
 
   Job& job_;
   abi::Window* const window_ = internal::host->emitted;  // Null if there are no reducers.

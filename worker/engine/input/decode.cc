@@ -60,7 +60,7 @@ class MemberReader : public DecodingReader {
       : DecodingReader(std::move(file)), name_(std::move(name)), format_(format) {}
 
  protected:
-  enum class Member { kGoesOn, kEnded, kCorrupt };
+  enum class Member : uint8_t { kGoesOn, kEnded, kCorrupt };
 
   virtual void BeginMember() = 0;
   virtual Member Inflate(std::string_view& input, std::span<char>& output) = 0;
