@@ -79,6 +79,11 @@ absl::StatusOr<HttpResponse> WebHdfs::AskEach(const std::string& method, const s
 
 absl::StatusOr<HttpRequest> WebHdfs::DataRequest(const std::string& method, const std::string& path,
                                                  const std::string& query) {
+  // A standby redirects a write too, which then fails. So first ask what only the active answers.
+  if (method == "PUT" && name_nodes_.size() > 1) {
+    const absl::Status asked = Ask("GET", path, "op=GETFILESTATUS").status();
+    if (absl::IsUnavailable(asked)) return asked;
+  }
   ASSIGN_OR_RETURN(const HttpResponse response, Ask(method, path, query + "&noredirect=true"));
   // Servers that predate `noredirect` redirect all the same.
   std::string location = response.Header("location");

@@ -23,7 +23,7 @@ class FaultyProxy(http.server.ThreadingHTTPServer):
     def __init__(self, upstream):
         super().__init__(("127.0.0.1", 0), Relay)
         self.upstream = upstream
-        self.data_node = None
+        self.data_node = ""
         self.address = f"127.0.0.1:{self.server_port}"
         self.rule = lambda method, target: None
         self.lock = threading.Lock()

@@ -4,6 +4,7 @@ import html
 import json
 import os
 import re
+import socket
 import subprocess
 import urllib.parse
 from pathlib import Path
@@ -32,6 +33,9 @@ class Hdfs:
         self.folder = folder
         self.active = 1
         self.ca_file = self.make_keys()
+        # Hadoop looks up even a name service's name. With this file, Java asks no DNS server.
+        (folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
+        options = [*options, f"-Djdk.net.hosts.file={folder}/hosts"]
         java = ["java", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", *options]
         self.process = subprocess.Popen(
             [*java, "-cp", f"{TOOLS}/hadoop-jars/*:{folder}", HERE / "hdfs/MiniHdfs.java", folder],

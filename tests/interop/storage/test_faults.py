@@ -12,7 +12,7 @@ from processes import until
 
 OLD = {"_SUCCESS": b"", "part-r-00000": b"old\n", "part-r-00007": b"old\n"}
 LINES = "".join(f"{n:07}\n" for n in range(200_000))
-SLOW_DOWN = (503, {}, b"<Error><Code>SlowDown</Code><Message>Later</Message></Error>")
+SLOW_DOWN = (503, {"Content-Type": "text/xml"}, b"<Error><Code>SlowDown</Code></Error>")
 
 
 def parts_of(files):
@@ -134,9 +134,8 @@ def test_a_run_killed_in_its_commit_shows_no_mixture_and_blocks_nothing(
     user.upload(base, {"in": "b\na\n"} | {f"out/{name}": content for name, content in OLD.items()})
     job = ["sort", "--input", f"{base}/in", "--output", f"{base}/out", "--overwrite"]
     new = {"_SUCCESS": b"", "part-r-00000": b"a\nb\n"}
-    proxy.rule = at_commit_step(step, lambda: killed.kill())
-    killed = user.start("mr-submit", *job)
-    assert killed.wait() < 0
+    proxy.rule = at_commit_step(step, lambda: user.started[0].kill())
+    assert user.start("mr-submit", *job).wait() < 0
 
     if "/out/_SUCCESS" in user.fs("ls", "-r", base).stdout:
         assert user.fs("cat", f"{base}/out").stdout in ("old\nold\n", "a\nb\n")

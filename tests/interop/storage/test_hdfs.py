@@ -52,6 +52,14 @@ def test_a_job_outlives_a_failover(user, hdfs, base, plugin):
     assert user.download(hdfs, f"{base}/out")["part-r-00000"] == b"wait\t1\n"
 
 
+def test_a_task_whose_first_request_is_a_write_finds_the_active_name_node(user, hdfs, base):
+    if hdfs.active == 0:
+        hdfs.failover()
+    local = user.write("in", {"a": "x\n"})
+    user.submit("sort", "--input", local, "--output", base, "--max-attempts", "1")
+    assert user.download(hdfs, base)["part-r-00000"] == b"x\n"
+
+
 def test_splits_follow_the_blocks_of_a_file_that_hadoop_wrote(user, hdfs, base):
     local = user.write("in", {"a": "word\n" * 700_000})
     hdfs.command("fs", "-put", local, base)
@@ -75,6 +83,7 @@ def test_kerberos_is_refused_by_name(user, base, proxy):
 
 def test_a_server_without_paged_listing_or_block_locations(user, base, proxy):
     user.upload(base, {"a": "x\n"})
-    unknown = (400, {}, b'{"RemoteException": {"exception": "IllegalArgumentException"}}')
+    body = b'{"RemoteException": {"exception": "IllegalArgumentException"}}'
+    unknown = (400, {"Content-Type": "application/json"}, body)
     proxy.rule = lambda _, target: unknown if "BATCH" in target or "BLOCKLOC" in target else None
     assert user.submit("sort", "--input", base).stdout == "x\n"

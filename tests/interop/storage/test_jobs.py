@@ -127,7 +127,8 @@ def test_overwrite_and_its_refusals(user, store, base):
     user.submit(*job, f"{base}/good", "--overwrite")
     assert user.download(store, output) == {"_SUCCESS": b"", "part-r-00000": b"a\t1\nb\t2\n"}
     for stranger in (f"{base}/out2", f"{base}/bad"):
-        user.submit("sort", "--input", f"{base}/good", "--output", stranger, "--overwrite", status=2)
+        paths = ["--input", f"{base}/good", "--output", stranger]
+        user.submit("sort", *paths, "--overwrite", status=2)
     assert user.fs("cat", f"{base}/out2", f"{base}/bad").stdout == "minea 1\na x\n"
     assert store.leftovers(output) == []
 

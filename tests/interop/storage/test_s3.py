@@ -65,7 +65,7 @@ def test_an_error_inside_a_200_is_not_success(user, minio, base, proxy):
 
 def test_a_commit_that_fails_takes_its_parts_back(user, minio, base, proxy):
     user.upload(base, {"in": "a\nb\n"})
-    denied = (403, {}, b"<Error><Code>AccessDenied</Code></Error>")
+    denied = (403, {"Content-Type": "text/xml"}, b"<Error><Code>AccessDenied</Code></Error>")
     proxy.rule = lambda method, target: denied if method == "PUT" and "_SUCCESS" in target else None
     user.submit("sort", "--input", f"{base}/in", "--output", f"{base}/out", status=1)
     assert user.download(minio, base) == {"in": b"a\nb\n"}
