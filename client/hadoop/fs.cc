@@ -14,7 +14,7 @@
 namespace millrace::hadoop {
 namespace {
 
-enum class Paths {
+enum class Paths : uint8_t {
   kEach,
   kEachOrHome,
   kSourcesAndTarget,

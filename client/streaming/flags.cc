@@ -5,8 +5,8 @@
 namespace millrace::streaming {
 namespace {
 
-enum class Takes { kNothing, kOneWord, kWords };
-enum Trait { kGeneric = 1, kIgnored = 2, kAlsoOurs = 4 };
+enum class Takes : uint8_t { kNothing, kOneWord, kWords };
+enum Trait : uint8_t { kGeneric = 1, kIgnored = 2, kAlsoOurs = 4 };
 
 struct Flag {
   std::string_view name;
@@ -149,7 +149,7 @@ Hadoop's flags:
   -lazyOutput             A task that writes nothing leaves no part
   -background             As --detach
 
-mr-submit's own options may stand among them, and win over them.
+mr-submit's own options may stand among them.
 )";
 }
 

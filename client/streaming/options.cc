@@ -24,7 +24,7 @@ absl::StatusOr<SubmitOptions> ParseOptions(std::vector<std::string> words,
   std::vector<std::string> ours = words;
   ASSIGN_OR_RETURN(const HadoopFlags flags, HadoopFlags::TakeFrom(ours));
   if (flags.Has("help") || std::ranges::count(ours, "-h") > 0) {
-    std::cout << HadoopFlags::Help() << std::endl;
+    std::cout << HadoopFlags::Help() << "\n";
     return ParseOurs({"--help"});
   }
   SubmitOptions options = ParseOurs(ours);

@@ -104,10 +104,9 @@ class Translation {
         !properties().Flag("mapreduce.output.fileoutputformat.compress", false)) {
       return;
     }
-    Properties codec = {{{"mapreduce.output.fileoutputformat.compress.codec", ""}}};
-    auto& [name, value] = *codec.values.begin();
-    value = properties().Text(name, "DefaultCodec");
-    const bool gzip = codec.Class(name, {"GzipCodec", "ZStandardCodec"}) == "GzipCodec";
+    const bool gzip =
+        properties().Class("mapreduce.output.fileoutputformat.compress.codec",
+                           {"GzipCodec", "ZStandardCodec"}, "DefaultCodec") == "GzipCodec";
     settings.set_compression(gzip ? pb::TaskSettings::GZIP : pb::TaskSettings::ZSTD);
   }
 

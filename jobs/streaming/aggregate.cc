@@ -1,7 +1,6 @@
 #include "jobs/streaming/aggregate.h"
 
 #include <mr/task.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +21,7 @@ std::string Quoted(std::string_view text) { return Concat("'", text.substr(0, 10
 
 size_t TypeOf(std::string_view key) {
   const auto* const found = std::ranges::find_if(kTypes, [&](std::string_view type) {
-    return key.size() >= type.size() && strncasecmp(key.data(), type.data(), type.size()) == 0;
+    return EqualInAnyCase(key.substr(0, type.size()), type);
   });
   if (found != std::end(kTypes)) return found - kTypes;
   std::string types;

@@ -25,7 +25,7 @@ class Aggregate {
   std::string Result() const;
 
  private:
-  enum Type {
+  enum Type : uint8_t {
     kLongValueSum,
     kLongValueMax,
     kLongValueMin,

@@ -59,7 +59,10 @@ bool TakeNumber(std::string_view& text, size_t& number) {
 // F[.C][n][r]
 bool KeyFields::ParsePlace(std::string_view text, Place& place, Spec& spec) {
   if (!TakeNumber(text, place.field) || place.field == 0) return false;
-  if (text.starts_with('.') && !TakeNumber(text = text.substr(1), place.byte)) return false;
+  if (text.starts_with('.')) {
+    text.remove_prefix(1);
+    if (!TakeNumber(text, place.byte)) return false;
+  }
   spec.numeric |= text.find('n') != kNone;
   spec.reverse |= text.find('r') != kNone;
   return text.find_first_not_of("nr") == kNone;

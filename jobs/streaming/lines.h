@@ -47,7 +47,7 @@ struct Cut {
   MR_INLINE KeyValue Apply(std::string_view line) const {
     const size_t at = Find(line);
     if (at == std::string_view::npos) return {line, ""};
-    return {{line.data(), at}, {line.data() + at + separator.size(), line.data() + line.size()}};
+    return {{line.begin(), line.begin() + at}, {line.begin() + at + separator.size(), line.end()}};
   }
 
   // The separator that follows the key, or npos.

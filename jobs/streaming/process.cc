@@ -39,8 +39,7 @@ bool IsFile(const std::string& path) {
 
 // Empty if there is none.
 std::string FindProgram(const std::string& name, const Assignments& environment) {
-  const std::string here =
-      name.starts_with('/') ? name : Concat(mr::Task().scratch_folder, "/", name);
+  std::string here = name.starts_with('/') ? name : Concat(mr::Task().scratch_folder, "/", name);
   if (IsFile(here)) return here;
   if (name.find('/') != std::string::npos) return "";
   const std::string path = environment.contains("PATH") ? environment.at("PATH") : "/usr/bin:/bin";

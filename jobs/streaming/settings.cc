@@ -1,7 +1,6 @@
 #include "jobs/streaming/settings.h"
 
 #include <mr/task.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <utility>
@@ -112,6 +111,11 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
+bool EqualInAnyCase(std::string_view a, std::string_view b) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return std::ranges::equal(a, b, {}, lower, lower);
+}
+
 std::string Properties::Text(const std::string& name, std::string_view fallback) const {
   return Has(name) ? values.at(name) : std::string(fallback);
 }
@@ -126,14 +130,15 @@ int64_t Properties::Count(const std::string& name, int64_t fallback, int64_t mos
 bool Properties::Flag(const std::string& name, bool fallback) const {
   const std::string text(Trim(Text(name)));
   if (text.empty()) return fallback;
-  if (strcasecmp(text.c_str(), "true") == 0) return true;
-  if (strcasecmp(text.c_str(), "false") == 0) return false;
+  if (EqualInAnyCase(text, "true")) return true;
+  if (EqualInAnyCase(text, "false")) return false;
   mr::Fail(Concat(name, " must be true or false, not '", text, "'"));
 }
 
 std::string_view Properties::Class(const std::string& name,
-                                   std::initializer_list<std::string_view> known) const {
-  const std::string given(Trim(Text(name, *known.begin())));
+                                   std::initializer_list<std::string_view> known,
+                                   std::string_view fallback) const {
+  const std::string given(Trim(Text(name, fallback.empty() ? *known.begin() : fallback)));
   const std::string bare =
       given.substr(given.starts_with(kHadoopPackage) ? given.rfind('.') + 1 : 0);
   std::string choices;
@@ -151,7 +156,7 @@ Settings::Settings(std::string_view map_command, std::string_view combine_comman
       combiner(
           WordsOf("-combiner", combine_command, {"IdentityReducer", "ValueAggregatorCombiner"})),
       reducer(WordsOf("-reducer", reduce_command, {"IdentityReducer", "ValueAggregatorReducer"})),
-      aggregate(strcasecmp(std::string(reduce_command).c_str(), "aggregate") == 0 ||
+      aggregate(EqualInAnyCase(reduce_command, "aggregate") ||
                 (reducer.empty() && reduce_command.ends_with(".ValueAggregatorReducer"))),
       reporter_prefix(properties.Text("stream.stderr.reporter.prefix", "reporter:")),
       exit_status_fails(properties.Flag("stream.non.zero.exit.is.failure", true)) {

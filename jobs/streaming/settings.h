@@ -23,6 +23,7 @@ Assignments ParseAssignments(std::string_view text);
 std::vector<std::string> SplitCommand(std::string_view command);
 
 std::string_view Trim(std::string_view text);
+bool EqualInAnyCase(std::string_view a, std::string_view b);
 
 // As Java reads one: all of the text, which may have a plus sign.
 template <class Number>
@@ -41,17 +42,17 @@ struct Properties {
   // From 0 to `most`.
   int64_t Count(const std::string& name, int64_t fallback, int64_t most = INT32_MAX) const;
   bool Flag(const std::string& name, bool fallback) const;
-  // The last part of a class's name. It must be one of Hadoop's own, among `known`; the first of
-  // those is the default.
-  std::string_view Class(const std::string& name,
-                         std::initializer_list<std::string_view> known) const;
+  // The last part of a class's name. It must be one of Hadoop's own, among `known`. If none is
+  // named, it is `fallback`, or else the first of those.
+  std::string_view Class(const std::string& name, std::initializer_list<std::string_view> known,
+                         std::string_view fallback = "") const;
 
   Assignments values;
   mutable std::set<std::string> heeded;  // The names that have been asked for.
 };
 
-enum class InputFormat { kText, kKeyValue, kNLine };
-enum class Partitioning { kBytes, kJavaString, kKeyFields, kOffset };
+enum class InputFormat : uint8_t { kText, kKeyValue, kNLine };
+enum class Partitioning : uint8_t { kBytes, kJavaString, kKeyFields, kOffset };
 
 struct Settings {
   Settings(std::string_view map_command, std::string_view combine_command,

@@ -1,4 +1,4 @@
-"""`mr-submit streaming`, where it does more than Hadoop or must fail well. tests/interop has the rest."""
+"""`mr-submit streaming`, where it does more than Hadoop or must fail well."""
 
 import collections
 import json
@@ -50,7 +50,8 @@ def test_scripts_run_as_people_save_them(laptop, mapper, name, body):
 
 
 def test_shipped_data_is_untouched_and_modules_are_found(laptop):
-    main = "import near, lib.far\nprint(near.X, lib.far.Y, len(open('d.txt', 'rb').read()), len(open('big').read()))"
+    main = """import near, lib.far
+print(near.X, lib.far.Y, len(open('d.txt', 'rb').read()), len(open('big').read()))"""
     files = {
         "m.py": main,
         "near.py": "X = 1",

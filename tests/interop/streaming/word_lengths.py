@@ -1,4 +1,4 @@
-"""An mrjob job of two steps: for each length of word, its words from the rarest to the commonest."""
+"""An mrjob job of two steps: for each length of word, its words, the rarest first."""
 
 from mrjob.job import MRJob
 from mrjob.step import MRStep
