@@ -95,13 +95,16 @@ void DeclareJob(CommandLine& line, JobRequest& request) {
   auto& params = *request.spec.mutable_settings()->mutable_params();
   line.Option("param", "KEY=VALUE",
               Assignments("KEY=VALUE",
-                          [&](auto key, auto value) { return params.insert({key, value}).second; }),
+                          [&](const auto& key, const auto& value) {
+                            return params.insert({key, value}).second;
+                          }),
               "One of the job's parameters; see --describe");
   auto& files = request.side_files;
-  line.Option("file", "NAME=PATH",
-              Assignments("NAME=PATH",
-                          [&](auto name, auto path) { return files.emplace(name, path).second; }),
-              "A side file, shipped from this machine");
+  line.Option(
+      "file", "NAME=PATH",
+      Assignments("NAME=PATH", [&](const auto& name,
+                                   const auto& path) { return files.emplace(name, path).second; }),
+      "A side file, shipped from this machine");
 }
 
 void DeclareInput(CommandLine& line, JobRequest& request, Knobs& knobs) {

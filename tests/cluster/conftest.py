@@ -1,6 +1,7 @@
 import pytest
-from cluster import Cluster
 from laptop import Laptop
+
+from cluster import Cluster
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import urllib.request
 
 import pytest
 from laptop import UNRULY, await_end, is_running, output_traces, read_parts, start_hanging_job
+
 from processes import until
 
 HOSTILE = "\x1b[2J\x1b]0;owned\x07"
@@ -87,7 +88,9 @@ def test_a_killed_job_leaves_no_process_and_no_output(cluster, how):
 def test_a_dropped_terminal_leaves_the_job_running(cluster):
     cluster.add_worker(1)
     # The tests themselves may be running under nohup.
-    client, pids = start_hanging_job(cluster, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    client, pids = start_hanging_job(
+        cluster, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    )
     client.send_signal(signal.SIGHUP)
     assert client.wait() == 3
     assert ask(cluster, "jobs")[0]["state"] == "running"

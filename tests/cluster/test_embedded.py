@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 from laptop import UNRULY, await_end, output_traces, read_parts, start_hanging_job
+
 from processes import until
 
 

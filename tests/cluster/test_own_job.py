@@ -2,6 +2,7 @@
 
 import pytest
 from laptop import read_parts
+
 from processes import PROGRAMS, run
 
 SOURCE = """#include <mr/job.h>
