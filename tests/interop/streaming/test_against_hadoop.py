@@ -143,7 +143,7 @@ def write_inputs(folder):
         for n in rng.sample(range(1000), 600)
     ]
     addresses = rng.sample(list(itertools.product([1, 9, 10, 11, 200], repeat=4)), 200)
-    files = {
+    files: dict[str, str | bytes] = {
         "text": text,
         "table": "".join(rows),
         "counts": "a\t1\nb\t1\na\t1\nc\n",
