@@ -19,8 +19,9 @@ if(MILLRACE_WERROR)
   add_compile_options(-Werror)
 endif()
 if(MILLRACE_SANITIZE)
-  set(MILLRACE_HOT_OPTIONS "")
-  add_compile_options(-g1 -fsanitize=${MILLRACE_SANITIZE} -fno-sanitize-recover=all)
+  # Instrumented code is very slow to optimise.
+  set(MILLRACE_HOT_OPTIONS -Og)
+  add_compile_options(-O0 -g1 -fsanitize=${MILLRACE_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${MILLRACE_SANITIZE})
 endif()
 

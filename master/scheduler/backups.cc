@@ -20,12 +20,12 @@ double UsualTime(const Stage& stage, const Task& task) {
   return mean_time * std::max(1.0, task.input_bytes / mean_bytes);
 }
 
+// The fraction moves a block of input at a time, so a slow attempt may show a high one for long.
+// The longer it has stood still, the longer it is expected to.
 double TimeLeft(const Attempt& attempt, Millis now) {
-  const double age = attempt.Duration(now);
   const double fraction = attempt.progress.fraction();
-  // With nothing to go by, or stuck at its very end, the longer it has taken the longer it will.
-  if (fraction <= 0 || fraction >= 0.99) return age / 2;
-  return age * (1 - fraction) / fraction;
+  const double by_pace = fraction > 0 ? attempt.Duration(now) * (1 - fraction) / fraction : 0;
+  return std::max(by_pace, static_cast<double>(now - attempt.advanced_at) / 2);
 }
 
 bool IsStraggler(const Job& job, const Attempt& attempt, Millis now) {

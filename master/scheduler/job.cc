@@ -120,7 +120,7 @@ void Job::Start(const pb::Change::Started& started, Millis at) {
   attempt.task = {started.stage(), started.index()};
   attempt.site = started.site();
   attempt.slot = started.slot();
-  attempt.started_at = at;
+  attempt.started_at = attempt.advanced_at = at;
   attempt.locations_version = locations_version_;
   attempt.progress.set_phase(started.stage() == pb::REDUCE ? pb::SHUFFLING : pb::MAPPING);
   attempts_by_id_[attempt.id] = running_[attempt.id] = &attempt;
@@ -218,8 +218,10 @@ void Job::NoteProgress(uint64_t attempt_id, const pb::Progress& progress, Millis
   const auto found = running_.find(attempt_id);
   if (found == running_.end()) return;
   Attempt& attempt = *found->second;
+  const float fraction = progress.fraction() > 0 ? std::min(progress.fraction(), 1.0F) : 0;
+  if (fraction != attempt.progress.fraction()) attempt.advanced_at = now;
   attempt.progress = progress;
-  attempt.progress.set_fraction(progress.fraction() > 0 ? std::min(progress.fraction(), 1.0F) : 0);
+  attempt.progress.set_fraction(fraction);
   const bool second_phase = progress.phase() == pb::SORTING || progress.phase() == pb::REDUCING;
   if (second_phase && attempt.first_phase_ms == 0) attempt.first_phase_ms = attempt.Duration(now);
 }

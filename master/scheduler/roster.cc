@@ -120,8 +120,8 @@ uint64_t Roster::SlotMemory() const {
   return least;
 }
 
-void Roster::Occupy(Worker& worker, uint64_t attempt_id, Worker::Occupant occupant) {
-  worker.occupants.try_emplace(attempt_id, std::move(occupant));
+void Roster::Occupy(Worker& worker, uint64_t attempt_id, const Worker::Occupant& occupant) {
+  worker.occupants.try_emplace(attempt_id, occupant);
   Refresh(worker);
 }
 

@@ -83,7 +83,7 @@ class Roster {
   // The least memory that a slot has on any worker that says, or UINT64_MAX.
   uint64_t SlotMemory() const;
 
-  void Occupy(Worker& worker, uint64_t attempt_id, Worker::Occupant occupant);
+  void Occupy(Worker& worker, uint64_t attempt_id, const Worker::Occupant& occupant);
   void Vacate(Worker& worker, uint64_t attempt_id);
   bool has_room() const { return !with_room_.empty(); }
   // Those with a free slot, the most deserving first.

@@ -43,6 +43,7 @@ struct Attempt {
 
   // From heartbeats, and not journalled.
   pb::Progress progress;
+  Millis advanced_at = 0;  // When its fraction last changed.
 
   bool running() const { return state == pb::AttemptStatus::RUNNING; }
   // Whether it speaks against the worker that ran it.

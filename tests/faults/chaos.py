@@ -83,7 +83,7 @@ def run(cluster: SteeredCluster, jobs: int, seed: int) -> None:
     undisturbed = {shape: Job(cluster, *shape, lines=50).undisturbed() for shape in SHAPES}
     chaos = Chaos(cluster, seed)
     waiting = [chaos.random.choice(SHAPES) for _ in range(jobs)]
-    running = {}
+    running: dict[Job, tuple[int, int]] = {}
     extra_attempts = 0
     while waiting or running:
         if waiting and len(running) < JOBS_AT_ONCE:

@@ -367,6 +367,17 @@ TEST_F(Stragglers, TheOneExpectedToFinishLastIsBackedUpAndTheLoserKilled) {
   EXPECT_THAT(Running(), ElementsAre("j m1 on b"));
 }
 
+TEST_F(Stragglers, OneThatStandsStillNearItsEndIsBackedUp) {
+  Join("a");
+  Join("b");
+  Submit("j", 2, 0);
+  ReportProgress("j m1 on b", 0.9);
+  Pass(1000);
+  End("j m0 on a");
+  Pass(1500);
+  EXPECT_THAT(Running(), ElementsAre("j m1 on a", "j m1 on b"));
+}
+
 TEST_F(Stragglers, NeitherALittleSlowNorALargerSplitIsOne) {
   for (const char* worker : {"a", "b", "c"}) Join(worker);
   auto plan = PlanOf(3, 0);
