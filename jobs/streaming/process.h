@@ -46,8 +46,8 @@ class BatchScheduling {
   bool changed_;
 };
 
-// It runs in the task's folder and process group, so the worker's killing of an attempt reaches
-// all that it starts. The destructor kills it, if it still runs.
+// It runs in the task's folder. The destructor kills it, if it still runs, and whatever it started
+// ends with the attempt.
 class Process {
  public:
   // The first word is sought in the task's folder, and then in the environment's PATH. `title`

@@ -3,7 +3,6 @@
 #include <absl/synchronization/mutex.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,7 +13,8 @@
 #include "common/storage/environment.h"
 #include "proto/child.pb.h"
 #include "worker/engine/engine.h"
-#include "worker/task/last_record.h"
+#include "worker/task/death.h"
+#include "worker/task/descendants.h"
 #include "worker/task/wire.h"
 
 namespace millrace {
@@ -23,8 +23,9 @@ namespace {
 constexpr int kTickMs = 100;
 constexpr int kIdleMsBeforeRest = 5000;
 
-// Takes along every process that the job started: the worker gives each child its own group.
+// Takes along every process that the job started. The worker gives each child its own group.
 [[noreturn]] void DieWithGroup() {
+  KillDescendants();
   kill(-getpid(), SIGKILL);
   _exit(1);
 }
@@ -38,7 +39,7 @@ class TaskProcess {
  public:
   // Serves requests until the worker goes.
   [[noreturn]] void Serve() {
-    WriteLastRecordOnDeath(engine_);
+    PrepareForDeath(engine_);
     const std::jthread ticker([this] { Tick(); });
     pb::ChildSetup setup;
     if (!wire_.Receive(setup).ok()) DieWithGroup();
@@ -79,8 +80,11 @@ class TaskProcess {
       result.mutable_failure()->set_message(
           Message(SystemError("cannot enter {}", task.local().scratch_dir())));
     }
-    // The worker ends what the job left running by ending this whole group.
-    if (HasChildProcesses()) result.set_spent(true);
+    // Those of the job's other threads end only when the worker ends this whole group.
+    if (HasChildProcesses()) {
+      KillDescendants();
+      result.set_spent(true);
+    }
     return report;
   }
 
@@ -116,8 +120,7 @@ void PrepareForJobCode() {
   // These become errors of the write that caused them.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
-  // Orphans become our children, where HasChildProcesses sees them.
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  AdoptDescendants();
   // If memory runs out before the worker notices, the kernel picks us and not a daemon.
   if (const auto score = File::Open("/proc/self/oom_score_adj", O_WRONLY); score.ok()) {
     score->Write("1000").IgnoreError();
@@ -134,7 +137,7 @@ int main(int argc, char** argv) {
     const std::string_view flag = argc > 1 ? argv[1] : "";
     return flag == "--help" || flag == "--version" ? 0 : 2;
   }
-  millrace::StartLogging(millrace::LogLevel::kQuiet);
+  millrace::StartProgram(millrace::LogLevel::kQuiet);
   millrace::PrepareForJobCode();
   millrace::TaskProcess().Serve();
 }

@@ -1,8 +1,9 @@
-#include "worker/task/last_record.h"
+#include "worker/task/death.h"
 
 #include <csignal>
 #include <cstdlib>
 
+#include "worker/task/descendants.h"
 #include "worker/task/wire.h"
 
 namespace millrace {
@@ -11,18 +12,21 @@ namespace {
 const Engine* watched_engine = nullptr;
 char signal_stack[128 << 10];
 
-void WriteLastRecord() { watched_engine->WriteCurrentRecord(kLastRecordFd); }
+void OnDeath() {
+  watched_engine->WriteCurrentRecord(kLastRecordFd);
+  KillDescendants();
+}
 
 void OnFatalSignal(int signal) {
-  WriteLastRecord();
+  OnDeath();
   raise(signal);  // SA_RESETHAND has put the default action back.
 }
 
 }  // namespace
 
-void WriteLastRecordOnDeath(const Engine& engine) {
+void PrepareForDeath(const Engine& engine) {
   watched_engine = &engine;
-  atexit(WriteLastRecord);
+  atexit(OnDeath);
 
   const stack_t stack = {.ss_sp = signal_stack, .ss_flags = 0, .ss_size = sizeof signal_stack};
   sigaltstack(&stack, nullptr);
