@@ -8,6 +8,6 @@ add_custom_command(
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_assets.cmake
   DEPENDS ${assets} embed_assets.cmake)
 
-add_library(status_page STATIC api.cc assets.cc metrics.cc status_page.cc)
+add_library(status_page STATIC api.cc assets.cc metrics.cc secrets.cc status_page.cc)
 target_link_libraries(status_page PUBLIC cluster_proto http_server program
-                      PRIVATE credentials diagnosis json)
+                      PRIVATE credentials diagnosis json PkgConfig::re2)

@@ -7,6 +7,7 @@
 
 #include "common/json.h"
 #include "master/web/debug_command.h"
+#include "master/web/secrets.h"
 
 namespace millrace {
 namespace {
@@ -69,7 +70,13 @@ absl::StatusOr<pb::TaskQuery> ReadTaskQuery(const Fields& query) {
 
 absl::StatusOr<std::string> JobJson(const std::string& job_id, const std::string& part,
                                     const Fields& query, const ClusterView& view) {
-  if (part.empty()) return AsJson(view.Job(job_id));
+  if (part.empty() || part == "debug") {
+    ASSIGN_OR_RETURN(pb::JobStatus job, view.Job(job_id));
+    const bool hidden = HideSecrets(*job.mutable_spec());
+    if (part.empty()) return ToJson(job);
+    const std::string hint = fmt::format("  # mr-ctl status {} gives the hidden values", job.id());
+    return OneMember("command", DebugCommand(job) + (hidden ? hint : ""));
+  }
   if (part == "timeline") return AsJson(view.Timeline(job_id));
   if (part == "tasks") {
     ASSIGN_OR_RETURN(pb::TaskQuery tasks, ReadTaskQuery(query));
@@ -82,10 +89,6 @@ absl::StatusOr<std::string> JobJson(const std::string& job_id, const std::string
     logs.set_job_id(job_id);
     logs.set_attempt_id(attempt_id);
     return AsJson(view.Logs(logs));
-  }
-  if (part == "debug") {
-    ASSIGN_OR_RETURN(const pb::JobStatus job, view.Job(job_id));
-    return OneMember("command", DebugCommand(job));
   }
   return absl::NotFoundError("a job has only tasks, timeline, logs and debug");
 }

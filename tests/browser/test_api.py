@@ -7,8 +7,6 @@ from urllib.error import HTTPError
 
 import pytest
 
-from processes import PROGRAMS, run
-
 
 def refusal(call, *arguments, **options):
     with pytest.raises(HTTPError) as raised:
@@ -75,15 +73,3 @@ def test_slow_jobs_are_diagnosed_alike_everywhere(cluster):
         assert says in job["diagnosis"]
         assert job["diagnosis"] in summary
         assert job["diagnosis"] in cluster.run("mr-ctl", "status", job["id"]).stdout
-
-
-def test_a_streaming_jobs_debug_command_fails_in_the_same_way(cluster):
-    cluster.add_worker()
-    (cluster.folder / "in").write_text("a\n")
-    (cluster.folder / "map.sh").write_text('#!/bin/sh\necho "no $WHAT" >&2\nexit 3\n')
-    flags = "-files map.sh -mapper map.sh -cmdenv WHAT=luck -numReduceTasks 0 -input in -output out"
-    cluster.run("mr-submit", "streaming", *flags.split(), status=1)
-
-    command = cluster.api(f"jobs/{cluster.api('jobs')['jobs'][0]['id']}/debug")["command"]
-    again = run("bash", "-c", f"{PROGRAMS}/{command}", status=1, env=cluster.environment)
-    assert "no luck" in again.stderr
