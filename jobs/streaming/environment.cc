@@ -45,9 +45,10 @@ void DescribeAttempt(Assignments& variables) {
   set("mapreduce_job_maps", "mapred_map_tasks", task.maps);
   set("mapreduce_job_reduces", "mapred_reduce_tasks", task.reducers);
   set("mapreduce_job_local_dir", "job_local_dir", TemporaryFolderOfTask());
-  // Nothing commits files that a command writes by itself, so any use of this must fail.
+  // Nothing commits files that a command writes by itself, so any use of this must fail: no
+  // folder can be made under /dev/null, and HDFS takes no colon in a name.
   set("mapreduce_task_output_dir", "mapred_work_output_dir",
-      "unsupported://mapreduce.task.output.dir");
+      "/dev/null/unsupported:mapreduce.task.output.dir");
   if (task.is_reduce || !mr::HasCurrentFile()) return;
   const mr::InputFile file = mr::CurrentFile();
   set("mapreduce_map_input_file", "map_input_file",

@@ -3,6 +3,7 @@
 import collections
 import json
 import random
+import re
 import shlex
 
 import pytest
@@ -144,6 +145,11 @@ def test_variables_arrive_whole(laptop):
     assert result.stdout == "x y=z|p q|attempt_N_m_000000_0\t\n"
 
 
+def test_nothing_is_written_to_the_task_output_folder_and_then_lost(laptop):
+    result = script(laptop, 'mkdir -p "$mapreduce_task_output_dir/side"', status=1)
+    assert "Not a directory" in result.stderr
+
+
 def test_the_number_of_maps_and_the_least_split_are_heeded(laptop):
     def maps(flags):
         return len(stream(laptop, f"-mapper 'wc -l' {flags}", "line\n" * 1000).stdout.splitlines())
@@ -197,15 +203,20 @@ def test_a_silent_command_times_out(laptop):
     assert "progress" in result.stderr
 
 
-def test_a_cluster_shows_the_status_and_a_kill_leaves_no_process(cluster):
-    cluster.add_worker()
+@pytest.mark.parametrize("victim", ["job", "worker"])
+@pytest.mark.parametrize("wrapper", ["", "timeout 1000", "setsid"])  # The last two leave the group.
+def test_a_cluster_shows_the_status_and_a_kill_leaves_no_process(cluster, wrapper, victim):
+    worker = cluster.add_worker()
     pids = cluster.folder / "pids"
-    body = f"""sh -c 'sleep 1000 & echo $$ $! > {pids}.new; mv {pids}.new {pids}; wait' &
+    body = f"""{wrapper} sh -c 'sleep 1000 & echo $$ $! > {pids}.new; mv {pids}.new {pids}; wait' &
 echo reporter:status:deep in thought >&2; wait"""
     job = script(cluster, body, "-output out -background").stdout.strip()
     until(pids.exists)
     until(lambda: "deep in thought" in str(cluster.api(f"jobs/{job}/tasks")))
-    cluster.run("mr-ctl", "kill", job)
+    if victim == "job":
+        cluster.run("mr-ctl", "kill", job)
+    else:
+        cluster.workers[worker].kill()
     await_end(read_pids(pids))
 
 
@@ -213,6 +224,26 @@ def test_the_command_offered_for_debugging_runs_the_same_job(cluster):
     cluster.add_worker()
     body = 'echo "saw $A and $b" >&2; exit 1'
     result = script(cluster, body, "-cmdenv A=1 -D b=2 -output out --json", status=1)
-    command = cluster.api(f"jobs/{json.loads(result.stdout)['id']}/debug")["command"]
-    again = run("bash", "-c", f"{PROGRAMS}/{command}", status=1, env=cluster.environment)
-    assert "saw 1 and 2" in again.stderr
+    job = json.loads(result.stdout)["id"]
+    on_the_page = cluster.api(f"jobs/{job}/debug")["command"]
+    in_full = re.search(
+        "mr-submit streaming --debug.*", cluster.run("mr-ctl", "status", job).stdout
+    )[0]
+    for command, says in ((on_the_page, "saw (hidden) and 2"), (in_full, "saw 1 and 2")):
+        again = run("bash", "-c", f"{PROGRAMS}/{command}", status=1, env=cluster.environment)
+        assert says in again.stderr
+
+
+def test_the_view_token_shows_no_secret(cluster):
+    cluster.add_worker()
+    secrets = "-cmdenv A=hush -D db.Password=hush -D my.api_key=hush -D db=pg://ann:hush@db/sales"
+    result = script(
+        cluster, "exit 1", f"{secrets} -D key.fields=shown -output out --json", status=1
+    )
+    job = json.loads(result.stdout)["id"]
+    assert "hush" not in str(cluster.api("jobs"))
+    for view in (f"jobs/{job}", f"jobs/{job}/debug"):
+        shown = str(cluster.api(view))
+        assert "hush" not in shown
+        assert "key.fields=shown" in shown
+        assert "pg://ann:(hidden)@db/sales" in shown
