@@ -79,6 +79,7 @@ absl::Status Scheduler::Drain(const std::string& worker_name, Millis now) {
                    absl::StrJoin(named, ", ", add_name));
   }
   cluster_.roster.Drain(*named.front());
+  cluster_.effects.Command(named.front()->stream).set_drain(true);
   Settle();
   return absl::OkStatus();
 }

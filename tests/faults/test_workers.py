@@ -1,6 +1,7 @@
 """Workers die, freeze, join, leave and lag, and the output stays the same."""
 
 import signal
+import subprocess
 
 import pytest
 from steering import Job
@@ -82,6 +83,22 @@ def test_a_drained_worker_finishes_its_attempt_and_exits(cluster, how):
     cluster.add_worker()
     job.finish_unharmed()
     assert job.attempts("lost") == job.attempts("failed") == []
+
+
+def test_a_drain_outlasts_the_master(cluster):
+    leaver = cluster.add_worker(stderr=subprocess.PIPE, text=True)
+    job = Job(cluster).hold("map-2").start()
+    job.reach("map", done=2, running=1)
+    cluster.run("mr-ctl", "drain", leaver)
+    assert any("draining" in line for line in cluster.workers[leaver].stderr)
+    cluster.kill_master()
+    cluster.start_master()
+    until(cluster.worker_names)
+    assert cluster.worker(leaver)["state"] == "draining"
+    job.release()
+    assert cluster.workers[leaver].wait(DEADLINE_SECONDS) == 0
+    cluster.add_worker()
+    job.finish_unharmed()
 
 
 def test_a_straggler_is_backed_up(cluster):

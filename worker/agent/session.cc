@@ -90,6 +90,10 @@ void Session::Obey(pb::Command& command, Slots& slots) {
       return workload_.Kill(command.kill_attempt());
     case pb::Command::kForgetJob:
       return workload_.Forget(command.forget_job());
+    case pb::Command::kDrain:
+      Drain();
+      LOG(INFO) << "draining, as mr-ctl asked";
+      return;
     case pb::Command::kDismiss:
       LOG(INFO) << "drained";
       return Stop();
