@@ -70,6 +70,14 @@ absl::Status MoveToTrash(const FileInfo& file) {
   return absl::OkStatus();
 }
 
+// Either the client or the NameNode may turn the trash on.
+absl::StatusOr<bool> UsesTrash(const FsCall& call, const FileInfo& file) {
+  if (call.Has("-skipTrash")) return false;
+  if (call.keeps_trash) return true;
+  ASSIGN_OR_RETURN(Storage* const storage, StorageFor(file.path));
+  return storage->WantsTrash(file.path);
+}
+
 }  // namespace
 
 absl::Status Put(const FsCall& call, const std::string& path) {
@@ -136,12 +144,13 @@ absl::Status Remove(const FsCall& call, const std::string& path) {
   const absl::StatusOr<std::vector<FileInfo>> matches = call.Match(path);
   if (absl::IsNotFound(matches.status()) && call.Has("-f")) return absl::OkStatus();
   RETURN_IF_ERROR(matches.status());
+  ASSIGN_OR_RETURN(const bool to_trash, UsesTrash(call, matches->front()));
   absl::Status status;
   for (const FileInfo& file : *matches) {
     const std::string name = AsTyped(file.path, path, call.default_fs);
     if (file.is_folder && !call.Has("-r") && !call.Has("-R")) {
       status.Update(Invalid("`{}': Is a directory", name));
-    } else if (call.keeps_trash && !call.Has("-skipTrash")) {
+    } else if (to_trash) {
       RETURN_IF_ERROR(MoveToTrash(file));
     } else {
       RETURN_IF_ERROR(RemoveFiles(file.path, true));

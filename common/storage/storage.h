@@ -98,6 +98,8 @@ class Storage {
   virtual absl::Status MakeFolders(const std::string& path) = 0;
   // Removes a file, or a folder with all that it holds. A missing one is no error.
   virtual absl::Status Remove(const std::string& path) = 0;
+  // Whether the store's administrator wants removed files moved to a trash. Remove does not do it.
+  virtual absl::StatusOr<bool> WantsTrash(const std::string& /*path*/) { return false; }
   // kAlreadyExists if something is at `to`.
   virtual absl::Status Rename(const std::string& from, const std::string& to) = 0;
 

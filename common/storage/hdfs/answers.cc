@@ -73,6 +73,12 @@ absl::StatusOr<std::string> ParseLocation(const std::string& path, const std::st
       path, json, [](const Json& answer) -> std::string { return answer.at("Location"); });
 }
 
+absl::StatusOr<bool> ParseWantsTrash(const std::string& path, const std::string& json) {
+  return Parse<bool>(path, json, [](const Json& answer) {
+    return answer.at("FsServerDefaults").at("trashInterval") > 0;
+  });
+}
+
 HdfsException ParseException(const std::string& json) {
   return Parse<HdfsException>("", json,
                               [](const Json& answer) {

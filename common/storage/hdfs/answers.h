@@ -16,6 +16,7 @@ absl::StatusOr<bool> ParseListing(const std::string& path, const std::string& js
 
 absl::StatusOr<std::vector<Block>> ParseBlocks(const std::string& path, const std::string& json);
 absl::StatusOr<std::string> ParseLocation(const std::string& path, const std::string& json);
+absl::StatusOr<bool> ParseWantsTrash(const std::string& path, const std::string& json);
 
 // Both are empty if the answer is not of this kind.
 struct HdfsException {

@@ -79,6 +79,16 @@ class HdfsStorage final : public FolderStorage {
     return service_.Ask("DELETE", path, "op=DELETE&recursive=true").status();
   }
 
+  absl::StatusOr<bool> WantsTrash(const std::string& path) override {
+    const PathParts parts = SplitPath(path);
+    const std::string root = fmt::format("{}://{}/", parts.scheme, parts.authority);
+    const auto answer = service_.Ask("GET", root, "op=GETSERVERDEFAULTS");
+    // An old server or a gateway does not say, and a needless trash loses nothing.
+    if (absl::IsInvalidArgument(answer.status())) return true;
+    RETURN_IF_ERROR(answer.status());
+    return ParseWantsTrash(root, answer->body);
+  }
+
   absl::Status Rename(const std::string& from, const std::string& to) override {
     ASSIGN_OR_RETURN(const FileInfo source, Stat(from));
     // With an option, HDFS refuses an existing folder at `to`. Without, it moves `from` into it.

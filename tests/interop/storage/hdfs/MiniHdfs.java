@@ -23,6 +23,7 @@ public class MiniHdfs {
     File folder = new File(args[0]);
     Configuration server = new HdfsConfiguration();
     server.setLong("dfs.blocksize", Long.getLong("blocksize", 1 << 20));
+    server.setInt("fs.trash.interval", 60);
     server.set("dfs.http.policy", "HTTP_AND_HTTPS");
     server.set("dfs.namenode.https-address", "127.0.0.1:0");
     server.set("dfs.datanode.https.address", "127.0.0.1:0");
