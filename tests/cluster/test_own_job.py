@@ -18,6 +18,11 @@ MR_JOB(Greet, "greet", "Greets each line.");
 """
 # A plugin needs none of the SDK to be refused, and this one compiles at once.
 STRANGER = 'extern "C" [[gnu::visibility("default")]] int stranger() { return 0; }\n'
+OTHER_ABI = """extern "C" [[gnu::visibility("default")]] const unsigned* millrace_plugin() {
+  static const unsigned version = 999;
+  return &version;
+}
+"""
 
 
 def write_job(folder, greeting):
@@ -58,6 +63,7 @@ def test_gdb_stops_at_a_breakpoint_in_map(laptop):
     [
         ("job.cc", "int broken(\n", {}, "job.cc:1"),
         ("job.cc", STRANGER, {}, "MR_JOB"),
+        ("job.cc", OTHER_ABI, {}, "built for plugin ABI 999"),
         ("job.cc", STRANGER, {"CXX": "no-such-compiler"}, "CXX"),
         ("job.cc", "int loading = (__builtin_trap(), 0);\n", {"CXXFLAGS": "-O0"}, "died of SIG"),
         ("job.so", "not a library\n", {}, "job.so"),

@@ -11,7 +11,7 @@
 
 namespace mr::abi {
 
-inline constexpr uint32_t kVersion = 2;
+inline constexpr uint32_t kVersion = 1;
 
 struct Bytes {
   const char* data = nullptr;
