@@ -39,7 +39,7 @@ def compiled_sources() -> dict[Path, Source]:
     sources = {}
     for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
         _compiler, *flags, _o, output, _c, path = shlex.split(entry["command"])
-        flags = [flag for flag in flags if flag != "-fno-gnu-unique"]  # Only GCC knows it.
+        flags = [flag for flag in flags if flag not in GCC_ONLY_FLAGS]
         target = output.partition(".dir/")[0]
         sources[Path(path)] = Source(Path(path), target, (*flags, "-Wno-error"))
     return {path: s for path, s in sources.items() if not path.is_relative_to(ROOT / "build")}
@@ -74,8 +74,7 @@ def pass_mark(source: Source) -> Path:
 
 def tidy(path: Path, flags: tuple[str, ...]) -> str:
     """Returns the complaints, which are empty only if it passed."""
-    known = [flag for flag in flags if flag not in GCC_ONLY_FLAGS]
-    command = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(path), "--", *known]
+    command = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(path), "--", *flags]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     return "" if run.returncode == 0 else run.stdout or f"{path}: {TIDY} failed\n{run.stderr}"
 

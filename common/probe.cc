@@ -58,8 +58,8 @@ absl::Status ProbeMaster(const Address& address, const Credentials& credentials)
   const Owned<X509> theirs = PeerCertificate(*connection);
   if (!theirs) {
     return Unavailable(
-        "{} is open but does not answer as a master; --master takes the master's --listen "
-        "address, not its status page's",
+        "{} is open but does not answer as a master: either the master is frozen, or that is "
+        "another port than its --listen one, such as its status page's",
         address.ToString());
   }
   if (X509_cmp(theirs.get(), openssl::ParseCertificate(credentials.certificate).get()) != 0) {

@@ -1,5 +1,6 @@
 #include "common/program.h"
 
+#include <absl/synchronization/mutex.h>
 #include <glog/logging.h>
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -26,7 +27,9 @@ std::string EnvironmentVariable(const std::string& name) {
   return value != nullptr ? value : "";
 }
 
-void StartLogging(LogLevel level) {
+void StartProgram(LogLevel level) {
+  // Debian builds Abseil with this on, and it costs the master a twentieth of its time.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   FLAGS_logtostderr = true;
   FLAGS_minloglevel = level == LogLevel::kQuiet ? google::GLOG_FATAL : google::GLOG_INFO;
   FLAGS_v = level == LogLevel::kVerbose ? 1 : 0;

@@ -24,8 +24,8 @@ enum class LogLevel : uint8_t {
   kVerbose,  // Also VLOG(1), which includes gRPC's own messages.
 };
 
-// Sends the log to standard error.
-void StartLogging(LogLevel level);
+// Sets up the libraries, with the log on standard error. Call it before starting any thread.
+void StartProgram(LogLevel level);
 
 // Prints "PROGRAM: message" on standard error.
 void PrintError(const absl::Status& error);

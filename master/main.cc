@@ -60,7 +60,7 @@ absl::Status Run(const Settings& settings) {
     return Invalid("--worker-timeout is at least 2s, as workers report twice a second");
   }
   const StopSignals signals;
-  StartLogging(settings.verbose ? LogLevel::kVerbose : LogLevel::kNormal);
+  StartProgram(settings.verbose ? LogLevel::kVerbose : LogLevel::kNormal);
   ASSIGN_OR_RETURN(const auto master, Master::Start(settings.master));
   LOG(INFO) << "listening on " << master->address() << ", with its state in "
             << settings.master.state_dir;

@@ -23,7 +23,7 @@ function(millrace_pytests)
   file(GLOB files CONFIGURE_DEPENDS test_*.py)
   foreach(file ${files})
     cmake_path(GET file STEM name)
-    add_test(NAME ${folder}.${name} COMMAND /usr/bin/python3 -B -m pytest -p no:cacheprovider ${file})
+    add_test(NAME ${folder}.${name} COMMAND /usr/bin/python3 -B -m pytest ${file})
     set_tests_properties(${folder}.${name} PROPERTIES TIMEOUT 900
                          ENVIRONMENT MILLRACE_BUILD_DIR=${PROJECT_BINARY_DIR})
   endforeach()

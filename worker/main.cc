@@ -115,7 +115,7 @@ absl::Status Serve(Settings settings) {
 int main(int argc, char** argv) {
   using millrace::LogLevel;
   millrace::Settings settings = millrace::ReadSettings(argc, argv);
-  millrace::StartLogging(settings.verbose ? LogLevel::kVerbose : LogLevel::kNormal);
+  millrace::StartProgram(settings.verbose ? LogLevel::kVerbose : LogLevel::kNormal);
   const absl::Status status = millrace::Serve(std::move(settings));
   if (!status.ok()) millrace::PrintError(status);
   return status.ok() ? 0 : 1;

@@ -91,7 +91,7 @@ Result Run(const Invocation& invocation) {
 
 int main(int argc, char** argv) {
   const auto invocation = millrace::ctl::Parse(argc, argv);
-  millrace::StartLogging(millrace::LogLevel::kQuiet);
+  millrace::StartProgram(millrace::LogLevel::kQuiet);
   const millrace::ctl::Result result = millrace::ctl::Run(invocation);
   if (result.ok()) return *result;
   millrace::PrintError(result.status());

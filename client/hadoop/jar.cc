@@ -156,7 +156,7 @@ absl::StatusOr<SubmitOptions> ParseJob(std::vector<std::string> words,
 int RunJar(std::vector<std::string> words, const HadoopConfiguration& site) {
   const absl::StatusOr<SubmitOptions> options = ParseJob(std::move(words), site);
   if (!options.ok()) return Fail(kFailedStatus, Message(options.status()));
-  StartLogging(options->cluster.verbose ? LogLevel::kVerbose : LogLevel::kQuiet);
+  StartProgram(options->cluster.verbose ? LogLevel::kVerbose : LogLevel::kQuiet);
   HadoopLog log;
   const Outcome outcome = RunJob(options->cluster, options->request, log);
   if (outcome.exit_status == kRefused) {

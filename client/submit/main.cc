@@ -47,6 +47,6 @@ int main(int argc, char** argv) {
   using millrace::LogLevel;
   const auto options = millrace::streaming::ParseOptions({argv + 1, argv + argc});
   if (!options.ok()) return millrace::Answer(options.status());
-  millrace::StartLogging(options->cluster.verbose ? LogLevel::kVerbose : LogLevel::kQuiet);
+  millrace::StartProgram(options->cluster.verbose ? LogLevel::kVerbose : LogLevel::kQuiet);
   return millrace::Submit(*options);
 }

@@ -66,11 +66,10 @@ std::vector<size_t> FindBraces(std::string_view pattern) {
   for (size_t i = 0, depth = 0; i < pattern.size(); ++i) {
     const char c = pattern[i];
     if (c == '\\') ++i;
-    if ((c == '{' && ++depth == 1) || (c == ',' && depth == 1)) marks.push_back(i);
-    if (c == '}' && depth > 0 && --depth == 0) {
-      marks.push_back(i);
-      return marks;
-    }
+    if (c == '{') ++depth;
+    if (depth == 1 && (c == '{' || c == ',' || c == '}')) marks.push_back(i);
+    if (c == '}' && depth == 1) return marks;
+    if (c == '}' && depth > 1) --depth;
   }
   return {};
 }
@@ -167,7 +166,7 @@ bool MatchesWildcards(std::string_view pattern, std::string_view name) {
 
 absl::StatusOr<std::vector<FileInfo>> Glob(const std::string& path, HiddenNames hidden) {
   ASSIGN_OR_RETURN(Storage* const storage, StorageFor(path));
-  const absl::Status no_match = absl::NotFoundError(fmt::format(
+  absl::Status no_match = absl::NotFoundError(fmt::format(
       "{} {}", path, IsPattern(SplitPath(path).path) ? "matches no file" : "does not exist"));
   const absl::StatusOr<FileInfo> start = LiteralStart(*storage, path);
   if (!start.ok()) return absl::IsNotFound(start.status()) ? no_match : start.status();

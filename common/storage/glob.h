@@ -9,7 +9,7 @@
 
 namespace millrace {
 
-enum class HiddenNames { kSkip, kMatch };
+enum class HiddenNames : uint8_t { kSkip, kMatch };
 
 // What `path` names if that exists, or else the files and folders that match it as a pattern,
 // sorted by path. A folder that exists is taken literally too. No match at all is kNotFound.

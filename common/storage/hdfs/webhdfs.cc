@@ -81,7 +81,7 @@ absl::StatusOr<HttpRequest> WebHdfs::DataRequest(const std::string& method, cons
                                                  const std::string& query) {
   // A standby redirects a write too, which then fails. So first ask what only the active answers.
   if (method == "PUT" && name_nodes_.size() > 1) {
-    const absl::Status asked = Ask("GET", path, "op=GETFILESTATUS").status();
+    absl::Status asked = Ask("GET", path, "op=GETFILESTATUS").status();
     if (absl::IsUnavailable(asked)) return asked;
   }
   ASSIGN_OR_RETURN(const HttpResponse response, Ask(method, path, query + "&noredirect=true"));

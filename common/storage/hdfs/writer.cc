@@ -71,11 +71,11 @@ class HdfsWriter final : public Writer {
   }
 
   absl::Status Rename() {
-    const absl::Status renamed = service_
-                                     .Ask("PUT", write_.path,
-                                          "op=RENAME&renameoptions=OVERWRITE&destination=" +
-                                              EscapedHdfsPath(write_.final_path))
-                                     .status();
+    absl::Status renamed = service_
+                               .Ask("PUT", write_.path,
+                                    "op=RENAME&renameoptions=OVERWRITE&destination=" +
+                                        EscapedHdfsPath(write_.final_path))
+                               .status();
     // The draft is gone if a try whose answer was lost has renamed it.
     if (!absl::IsNotFound(renamed)) return renamed;
     return service_.Ask("GET", write_.final_path, "op=GETFILESTATUS").status();

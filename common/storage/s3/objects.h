@@ -26,7 +26,7 @@ class S3Objects : public Storage {
   absl::Status RemoveObject(const std::string& path);
 
  private:
-  enum class Reach { kAnyOne, kEntries, kAllKeys };
+  enum class Reach : uint8_t { kAnyOne, kEntries, kAllKeys };
   absl::StatusOr<std::vector<FileInfo>> ListKeys(const std::string& folder, Reach reach);
 
   Bucket bucket_;

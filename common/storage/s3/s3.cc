@@ -142,7 +142,7 @@ class S3Storage final : public S3Objects {
     const std::string path = JoinPath(staging.output(), name);
     RETURN_IF_ERROR(PutEmpty(note));
     ASSIGN_OR_RETURN(std::string id, BeginUpload(bucket(), path, {RunHeader(staging)}));
-    const absl::Status open = CheckOpen(staging);
+    absl::Status open = CheckOpen(staging);
     if (open.ok()) return id;
     AbortUpload(bucket(), path, id).IgnoreError();
     if (absl::IsInvalidArgument(open)) RemoveObject(note).IgnoreError();

@@ -49,7 +49,7 @@ class Columns {
     const std::string_view text = Text(line);
     if (size_ - 1 >= 8) return AnyInteger(text);
     // The field goes to the top of a word of '0's, and all eight digits convert at once.
-    const auto bytes = LoadPrefix<uint64_t>(text.data(), size_);
+    const auto bytes = LoadPrefix<uint64_t>(text.data(), text.size());
     const uint64_t first = bytes & 0xFF;
     const bool is_signed = ((first - '+') & ~2ULL) == 0 && size_ > 1;  // '+' or '-'.
     const uint64_t digits = ((bytes ^ 0x3030303030303030) & ~(is_signed * 0xFFULL))

@@ -96,7 +96,7 @@ std::vector<pb::Receipt> StageNewOutput(Storage& storage, const pb::Staging& sta
           StageFile(storage, staging, 3, "part-r-00001", "one")};
 }
 
-enum class Replacing { kNothing, kByExchange, kByTwoRenames };
+enum class Replacing : uint8_t { kNothing, kByExchange, kByTwoRenames };
 
 class CrashTest : public testing::TestWithParam<Replacing> {
  protected:
