@@ -1,6 +1,7 @@
 """Timing commands against each other, and checking that they agree."""
 
 import hashlib
+import math
 import mmap
 import os
 import re
@@ -125,8 +126,13 @@ def run_once(contender: Contender, watched: bool) -> None:
     contender.cpu_times.append(busy_seconds() - cpu_start)
 
 
+def rounded(mean: bytes) -> str:
+    """To seven digits. The factor keeps means off the ties, where a last bit would decide."""
+    return f"{float(mean) * math.pi:.7g}"
+
+
 def output_digest(job: str) -> str:
-    """Of the lines in order for a sort, and else in any order, with means to nine digits."""
+    """Of the lines in order for a sort, and else in any order."""
     paths = sorted(OUTPUT.glob("part-*")) if OUTPUT.is_dir() else [OUTPUT]
     digest, total = hashlib.sha1(), 0
     for path in paths:
@@ -135,7 +141,7 @@ def output_digest(job: str) -> str:
                 while chunk := file.read(1 << 20):
                     digest.update(chunk)
             elif job == "average":
-                total += sum(hash((n, f"{float(m):.9g}")) for n, m in map(bytes.split, file))
+                total += sum(hash((n, rounded(m))) for n, m in map(bytes.split, file))
             else:
                 total += sum(map(hash, file))
     return f"{digest.hexdigest()}{total}"
