@@ -17,13 +17,25 @@ namespace {
 constexpr size_t kBytesBesideRecord = 16;
 constexpr size_t kGap = 64;
 
-// A buffer that fits the last-level cache sorts fastest. It must be larger when there are many
-// reducers, or their runs would be tiny, and it grows if the map goes on and on.
-constexpr size_t kCachedBuffer = 16 << 20;
+// A small buffer stays in the cache and sorts fastest, but each spill is one more run for every
+// reducer to merge, and with many reducers a tiny one.
+constexpr size_t kRunsPerReducer = 320;
 constexpr size_t kBufferPerReducer = 256 << 10;
-constexpr size_t kSpillsPerDoubling = 24;
-// With more spills than this, the map merges them itself.
-constexpr size_t kMaxSpills = 128;
+// With this many times its share of spills, the map merges them itself.
+constexpr size_t kMaxShares = 5;
+
+size_t FirstCapacity(const pb::Task& task) {
+  uint64_t split_size = 0;
+  for (const pb::Piece& piece : task.splits(0).pieces()) split_size += piece.length();
+  const size_t wanted = split_size / kRunsPerReducer * task.maps();
+  return std::max(std::clamp<size_t>(wanted, 4 << 20, 16 << 20),
+                  kBufferPerReducer * task.reducers());
+}
+
+// The buffer doubles each time that the map has made this many.
+size_t ShareOfSpills(const pb::Task& task) {
+  return std::clamp<size_t>(kRunsPerReducer / task.maps(), 24, 80);
+}
 
 absl::StatusOr<File> CreateFile(const pb::Task& task) {
   return File::Open(MapOutputPath(task.local().work_dirs(), task.job_id(), task.attempt_id()),
@@ -47,6 +59,7 @@ MapOutput::MapOutput(const pb::Task& task, const mr::abi::Plugin& plugin, std::s
     : task_(task),
       layout_(plugin.layout),
       buffer_(buffer),
+      first_capacity_(FirstCapacity(task)),
       fraction_read_(std::move(fraction_read)),
       meter_(meter),
       file_(std::move(file)),
@@ -66,9 +79,8 @@ size_t MapOutput::bytes_needed() const {
 }
 
 size_t MapOutput::capacity() const {
-  const size_t doublings = std::min<size_t>(index_.front().runs.size() / kSpillsPerDoubling, 16);
-  const size_t wanted = std::max(kCachedBuffer, kBufferPerReducer * index_.size()) << doublings;
-  return std::min(wanted, buffer_.size());
+  const size_t doublings = std::min<size_t>(spills() / ShareOfSpills(task_), 16);
+  return std::min(first_capacity_ << doublings, buffer_.size());
 }
 
 absl::Status MapOutput::Refill(size_t needed) {
@@ -114,7 +126,7 @@ absl::Status MapOutput::Finish(pb::TaskResult& result) {
   if (records() > 0) RETURN_IF_ERROR(Spill(1));
   const uint64_t size = writer_.size();
   result.set_digest(writer_.digest());
-  if (index_.front().runs.size() > kMaxSpills) {
+  if (spills() > kMaxShares * ShareOfSpills(task_)) {
     bytes_forced_out_ = size;
     RETURN_IF_ERROR(MergeSpills());
   } else {

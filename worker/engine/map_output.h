@@ -39,6 +39,7 @@ class MapOutput : public RecordSink {
             std::function<double()> fraction_read, Meter& meter, File file);
 
   size_t records() const { return window_.records - records_spilled_; }
+  size_t spills() const { return index_.front().runs.size(); }
   size_t bytes_needed() const;
   size_t capacity() const;
   absl::Status Spill(double fraction_read);
@@ -48,6 +49,7 @@ class MapOutput : public RecordSink {
   const pb::Task& task_;
   const Layout layout_;
   const std::span<char> buffer_;
+  const size_t first_capacity_;
   const std::function<double()> fraction_read_;
   Meter& meter_;
   File file_;

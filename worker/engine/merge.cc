@@ -1,6 +1,7 @@
 #include "worker/engine/merge.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace millrace {
 namespace {
@@ -39,16 +40,14 @@ absl::StatusOr<Records> Merger::Next() {
     }
   }
 
+  FindShares(window, limiter, limit);
   batch_.clear();
-  size_t contributors = 0;
-  for (Source& source : sources_) {
-    const Records ready = source.waiting().first(CountReady(source, window, limiter, limit));
-    batch_.insert(batch_.end(), ready.begin(), ready.end());
-    source.taken += ready.size();
-    contributors += !ready.empty();
+  for (const Share& share : shares_) {
+    batch_.insert(batch_.end(), share.window.begin(), share.window.begin() + share.size);
+    share.source->taken += share.size;
   }
   if (scratch_.size() < batch_.size()) scratch_.resize(batch_.size());
-  if (contributors > 1) sorter_.Sort(batch_, scratch_.data());
+  if (shares_.size() > 1) sorter_.Sort(batch_, scratch_.data());
   return Records(batch_);
 }
 
@@ -69,22 +68,24 @@ absl::Status Merger::Fill(Source& source, size_t window) {
   return absl::OkStatus();
 }
 
-size_t Merger::CountReady(Source& source, size_t window, const Source* limiter,
-                          std::string_view limit) const {
-  const Records candidates = source.waiting().first(std::min(window, source.waiting().size()));
-  if (limiter == nullptr || limiter == &source || candidates.empty()) return candidates.size();
-  // A record equal to the limit goes now only if its run comes before the limiter.
-  const int bar = source.run < limiter->run ? 1 : 0;
-  const auto ready = [&](const char* record) {
-    return CompareKeys(SortKey(record, layout_), limit) < bar;
+void Merger::FindShares(size_t window, const Source* limiter, std::string_view limit) {
+  // A record equal to the limit goes now unless its run comes after the limiter.
+  const auto ready = [&](const Source* source, const char* record) {
+    return limiter == nullptr || CompareKeys(SortKey(record, layout_), limit) < (source <= limiter);
   };
-  if (!ready(candidates.front())) return 0;
-  // A binary search whose steps do not branch, since each goes either way as often.
-  size_t last_ready = 0;
-  for (size_t span = candidates.size(); span > 1; span -= span / 2) {
-    last_ready += ready(candidates[last_ready + span / 2]) * (span / 2);
+  shares_.clear();
+  for (Source& source : sources_) {
+    const Records records = source.waiting().first(std::min(window, source.waiting().size()));
+    if (!records.empty() && ready(&source, records.front()))
+      shares_.push_back({&source, records, 1});
   }
-  return last_ready + 1;
+  // Binary searches that do not branch, all in step, so that their cache misses overlap.
+  for (size_t step = std::bit_floor(window - 1); step > 0; step /= 2) {
+    for (Share& share : shares_) {
+      const size_t more = std::min(step, share.window.size() - share.size);
+      share.size += more * ready(share.source, share.window[share.size + more - 1]);
+    }
+  }
 }
 
 absl::StatusOr<Extent> Merger::WriteRun(RunWriter& writer, Meter& meter) {

@@ -42,13 +42,20 @@ class Merger {
     Records waiting() { return Records(records).subspan(taken); }
   };
 
+  // What one run gives to a batch: the first `size` records of its window.
+  struct Share {
+    Source* source;
+    Records window;
+    size_t size;
+  };
+
   absl::Status Fill(Source& source, size_t window);
-  size_t CountReady(Source& source, size_t window, const Source* limiter,
-                    std::string_view limit) const;
+  void FindShares(size_t window, const Source* limiter, std::string_view limit);
 
   const Layout layout_;
   Sorter sorter_;
   std::vector<Source> sources_;
+  std::vector<Share> shares_;
   std::vector<const char*> batch_;
   std::vector<uint64_t> scratch_;
   uint64_t bytes_read_ = 0;

@@ -19,6 +19,8 @@ constexpr int kLengthBits = 4;
 constexpr size_t kPrefetchAhead = 16;
 // Below this, vqsort's fixed cost outweighs a quadratic count.
 constexpr size_t kFewEntries = 28;
+// Up to this many ties, comparing whole keys costs less than another round.
+constexpr size_t kFewRecords = 6;
 
 // A record's size, and its key around `depth`.
 MR_INLINE void Prefetch(const char* record, size_t depth) {
@@ -52,6 +54,19 @@ size_t SkipSharedBytes(Records records, const Layout layout, size_t depth) {
   }
 }
 
+MR_INLINE void SortByInsertion(Records records, const Layout layout, size_t depth) {
+  const auto key_of = [&](const char* record) { return SortKey(record, layout).substr(depth); };
+  for (size_t i = 1; i < records.size(); ++i) {
+    const char* const record = records[i];
+    const std::string_view key = key_of(record);
+    size_t place = i;
+    for (; place > 0 && CompareKeys(key, key_of(records[place - 1])) < 0; --place) {
+      records[place] = records[place - 1];
+    }
+    records[place] = record;
+  }
+}
+
 }  // namespace
 
 void Sorter::Sort(Records records, uint64_t* scratch) {
@@ -75,11 +90,8 @@ void Sorter::Sort(Records records, uint64_t* scratch) {
     for (fetched = std::max(fetched, begin); fetched < horizon; ++fetched) {
       Prefetch(records[fetched], range.depth);
     }
-    if (end - begin == 2) {
-      if (CompareKeys(SortKey(records[begin + 1], layout_).substr(range.depth),
-                      SortKey(records[begin], layout_).substr(range.depth)) < 0) {
-        std::swap(records[begin], records[begin + 1]);
-      }
+    if (end - begin <= kFewRecords) {
+      SortByInsertion(records.subspan(begin, end - begin), layout_, range.depth);
       continue;
     }
     const size_t depth =
