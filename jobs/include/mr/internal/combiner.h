@@ -48,6 +48,9 @@ struct TableKey {
 
   bool is_long() const { return high >> 63; }
   MR_INLINE uint64_t hash() const { return Mix(is_long() ? 0 : low, high); }
+  MR_INLINE void Prefetch() const {
+    __builtin_prefetch(is_long() ? reinterpret_cast<const void*>(low) : this);
+  }
   std::string_view bytes() const {
     if (is_long()) return {reinterpret_cast<const char*>(low), high >> 40 & 0xFFFF};
     return {reinterpret_cast<const char*>(this), (high >> 56) - 1};
@@ -155,7 +158,9 @@ class Combiner {
   MR_INLINE void FoldPending() {
     const size_t count = std::exchange(pending_count_, 0);
     added_ += count;
-    pending_keys_end_ = pending_keys_;
+    if (std::exchange(pending_keys_end_, pending_keys_) != pending_keys_) {
+      for (size_t i = 0; i < count; ++i) pending_[i].slot->key.Prefetch();
+    }
     try {
       for (Pending* next = pending_; next != pending_ + count; ++next) Fold(*next);
     } catch (const Error& error) {
@@ -224,7 +229,9 @@ class Combiner {
   }
 
   void Drain() {
+    constexpr size_t kPrefetchAhead = 64;
     for (Slot* slot = slots_; slot != slots_ + capacity_; ++slot) {
+      slots_[(slot - slots_ + kPrefetchAhead) & (capacity_ - 1)].key.Prefetch();
       if (slot->key.high == 0) continue;
       Sink::Put(slot->key.bytes(), slot->value);
       slot->value.~Value();
