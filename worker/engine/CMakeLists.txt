@@ -1,4 +1,4 @@
-set(hot hash.cc input/record_reader.cc input/scan.cc merge.cc partitioner.cc run.cc sort.cc)
+set(hot hash.cc input/record_reader.cc input/scan.cc merge.cc partitioner.cc pattern.cc run.cc sort.cc)
 set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS "${MILLRACE_HOT_OPTIONS}")
 
 add_library(engine STATIC ${hot} execution.cc compress.cc engine.cc input/decode.cc

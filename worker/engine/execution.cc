@@ -82,7 +82,7 @@ void Execution::BindHost() {
     Sorter(Layout{}).Sort({records, count}, scratch);
   };
   host_.match = [](void* pattern, abi::Bytes text, abi::Bytes* groups, size_t count) {
-    return JobServices::Match(*static_cast<re2::RE2*>(pattern), text, {groups, count});
+    return static_cast<Pattern*>(pattern)->Search(text, {groups, count});
   };
 }
 
@@ -166,6 +166,10 @@ bool Execution::NextBlock(abi::Block* block) {
   meter_.ResetPosition();
   *block = status_.ok() ? ValueOrEmpty(split_->NextBlock()) : abi::Block();
   meter_.Set(pb::MAPPING, kReadShare * split_->fraction_read());
+  const bool lines = block->count != 0 && plugin_.record_size == 0 &&
+                     task_.settings().input().record_delimiter().empty();
+  services_.EnterBlock(lines ? std::string_view(block->text, block->ends[block->count - 1])
+                             : std::string_view());
   return block->count != 0;
 }
 

@@ -1,8 +1,5 @@
 #include "worker/engine/services.h"
 
-#include <absl/container/inlined_vector.h>
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -11,9 +8,6 @@
 #include "common/text.h"
 
 namespace millrace {
-
-JobServices::JobServices(const pb::Task& task) : task_(task) {}
-JobServices::~JobServices() = default;
 
 absl::StatusOr<int64_t*> JobServices::Counter(std::string_view name) {
   if (const auto known = counters_.find(name); known != counters_.end()) return &known->second;
@@ -28,25 +22,14 @@ absl::StatusOr<int64_t*> JobServices::Counter(std::string_view name) {
   return &counters_[std::string(name)];
 }
 
-absl::StatusOr<re2::RE2*> JobServices::CompilePattern(std::string_view pattern) {
-  std::unique_ptr<RE2>& compiled = patterns_[std::string(pattern)];
-  if (compiled == nullptr) compiled = std::make_unique<RE2>(pattern, RE2::Quiet);
-  if (compiled->ok()) return compiled.get();
-  return Invalid("the pattern \"{}\" is not in RE2's syntax: {}", PrintableLine(pattern),
-                 compiled->error());
+absl::StatusOr<Pattern*> JobServices::CompilePattern(std::string_view expression) {
+  Pattern& pattern = patterns_.try_emplace(std::string(expression), expression).first->second;
+  RETURN_IF_ERROR(pattern.Check());
+  return &pattern;
 }
 
-bool JobServices::Match(const re2::RE2& pattern, std::string_view text,
-                        std::span<mr::abi::Bytes> groups) {
-  // Asking for no groups, not even the whole match, lets RE2 stop at the first sign of one.
-  absl::InlinedVector<re2::StringPiece, 8> found(groups.empty() ? 0 : groups.size() + 1);
-  if (!pattern.Match(text, 0, text.size(), RE2::UNANCHORED, found.data(), found.size())) {
-    return false;
-  }
-  for (size_t i = 0; i < groups.size(); ++i) {
-    groups[i] = std::string_view(found[i + 1].data(), found[i + 1].size());
-  }
-  return true;
+void JobServices::EnterBlock(std::string_view lines) {
+  for (auto& [expression, pattern] : patterns_) pattern.EnterBlock(lines);
 }
 
 absl::Status JobServices::FindSideFile(std::string_view name, mr::abi::File& file,

@@ -5,30 +5,24 @@
 #include <mr/abi.h>
 
 #include <map>
-#include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "common/status.h"
 #include "proto/task.pb.h"
 #include "worker/engine/input/record_reader.h"
-
-namespace re2 {
-class RE2;
-}
+#include "worker/engine/pattern.h"
 
 namespace millrace {
 
 class JobServices {
  public:
-  explicit JobServices(const pb::Task& task);
-  ~JobServices();
+  explicit JobServices(const pb::Task& task) : task_(task) {}
 
   absl::StatusOr<int64_t*> Counter(std::string_view name);
-  absl::StatusOr<re2::RE2*> CompilePattern(std::string_view pattern);
-  static bool Match(const re2::RE2& pattern, std::string_view text,
-                    std::span<mr::abi::Bytes> groups);
+  absl::StatusOr<Pattern*> CompilePattern(std::string_view expression);
+  // As Pattern::EnterBlock.
+  void EnterBlock(std::string_view lines);
   // Reads it only if `lines` is set.
   absl::Status FindSideFile(std::string_view name, mr::abi::File& file, mr::abi::Head* lines);
 
@@ -37,7 +31,7 @@ class JobServices {
  private:
   const pb::Task& task_;
   std::map<std::string, int64_t, std::less<>> counters_;
-  std::map<std::string, std::unique_ptr<re2::RE2>, std::less<>> patterns_;
+  std::map<std::string, Pattern, std::less<>> patterns_;
   std::map<std::string, FileHead> side_files_;
 };
 

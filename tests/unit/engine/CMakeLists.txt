@@ -6,7 +6,7 @@ foreach(job collect concatenate lengths moody rank sorted_values)
 endforeach()
 
 millrace_test(engine_test
-  SOURCES engine_test.cc input_test.cc job_run.cc model_test.cc
-  LIBRARIES credentials engine shuffle_server BZip2::BZip2 PkgConfig::zstd ZLIB::ZLIB
+  SOURCES engine_test.cc input_test.cc job_run.cc model_test.cc pattern_test.cc
+  LIBRARIES credentials engine shuffle_server BZip2::BZip2 PkgConfig::re2 PkgConfig::zstd ZLIB::ZLIB
   NEEDS ${test_jobs} job_dedup job_sort job_terasort job_wordcount)
 millrace_test(codec_test SOURCES codec_test.cc LIBRARIES sdk)
