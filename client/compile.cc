@@ -56,7 +56,7 @@ Words Arguments(const std::string& source, Build build, const std::string& compi
   Words arguments = {"-std=c++20", "-Wall", "-pipe", "-shared", "-fPIC", "-fvisibility=hidden"};
   // GCC's unique symbols would keep the plugin loaded, and its globals stale, after an attempt.
   if (compiler_version.find("clang") == std::string::npos) arguments.push_back("-fno-gnu-unique");
-  arguments.push_back(build == Build::kFast ? "-O3" : "-O0");
+  arguments.push_back(build == Build::kFast ? "-O2" : "-O0");
   if (build == Build::kForDebugger) arguments.push_back("-g");
   arguments.push_back("-I" + InstalledPath("include"));
   arguments.push_back(source);
