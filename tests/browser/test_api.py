@@ -64,7 +64,7 @@ def test_slow_jobs_are_diagnosed_alike_everywhere(cluster):
     for options, says in [
         ("--input whole.gz --output a", "whole.gz (41 MiB) cannot be split"),
         (
-            "--input plain --output b --memory 16M --split-size 1G",
+            "--input plain --output b --memory 16M --split-size 1G --reducers 100",
             "their 16 MiB of memory was full",
         ),
     ]:
