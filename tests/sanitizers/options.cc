@@ -11,14 +11,12 @@ extern "C" {
 // One test preloads a library of its own.
 const char* __asan_default_options() { return SHARED_OPTIONS ":verify_asan_link_order=0"; }
 const char* __ubsan_default_options() { return SHARED_OPTIONS ":print_stacktrace=1"; }
-const char* __tsan_default_options() { return SHARED_OPTIONS; }
-
-// These are not instrumented, so their own locking cannot be seen.
+// The system's libraries are not instrumented, so their own locking cannot be seen. That also goes
+// for the buffers in which gRPC hands messages from one thread to another.
+const char* __tsan_default_options() { return SHARED_OPTIONS ":ignore_noninstrumented_modules=1"; }
 const char* __tsan_default_suppressions() {
-  return "called_from_lib:libgrpc.so\n"
-         "called_from_lib:libgrpc++.so\n"
-         "called_from_lib:libgpr.so\n"
-         "called_from_lib:libabsl_synchronization.so\n";
+  return "race:grpc::GenericDeserialize\n"
+         "race:grpc::GenericSerialize\n";
 }
 
 }  // extern "C"
