@@ -46,9 +46,9 @@ void Run(const abi::Host* attempt) {
   input_tags = 0;
   const auto run = [] {
     struct Owner {  // On the heap, since a job may hold large arrays.
-      Job* job = new Job();
+      Job* job;
       ~Owner() { delete job; }
-    } owner;
+    } owner{new Job()};  // As a member's initialiser, GCC 12 would leak it if it threw.
     running_job<Job> = owner.job;
     if (!host->is_reduce) return RunMap(*owner.job);
     if constexpr (!MapOnly<Job>) RunReduce(*owner.job);
