@@ -161,6 +161,19 @@ std::string Spilling(const Job& job) {
       FormatBytes(spilled), FormatBytes(job.spec().settings().memory()));
 }
 
+std::string TinyMaps(const Job& job) {
+  constexpr uint64_t kManyMaps = 2000;
+  constexpr uint64_t kTinyMs = 10;
+  const auto maps = std::ranges::find(job.stages(), pb::MAP, &pb::StageStatus::stage);
+  if (maps == job.stages().end() || maps->done() < kManyMaps || maps->task_ms().p95() > kTinyMs) {
+    return "";
+  }
+  return fmt::format(
+      "The job has {} of about {} each, which cost more to start than to run; raise --split-size, "
+      "or join small files.",
+      FormatCount(maps->tasks(), "map"), FormatBytes(job.input_bytes() / maps->tasks()));
+}
+
 }  // namespace
 
 int64_t Counter(const pb::JobStatus& job, const char* name) {
@@ -171,7 +184,7 @@ int64_t Counter(const pb::JobStatus& job, const char* name) {
 std::string Diagnose(const pb::JobStatus& job) {
   // What stops a job comes before what slows it, and a cause before its symptoms.
   for (const auto rule : {Ended, NoSlots, Queued, ReducersRestarted, LostWorkers, FailedAttempt,
-                          UncutFile, Skewed, SlowWorker, SlowAttempt, Spilling}) {
+                          UncutFile, Skewed, SlowWorker, SlowAttempt, Spilling, TinyMaps}) {
     if (std::string sentence = rule(job); !sentence.empty()) return sentence;
   }
   return "";

@@ -90,6 +90,12 @@ TEST(Diagnosis, ReportsOnlyHeavySpilling) {
   EXPECT_EQ(Sentence(spilled + "counters { key: 'map_output_bytes' value: 9000000000 }"), "");
 }
 
+TEST(Diagnosis, ReportsManyTinyMaps) {
+  const std::string maps = "stages { stage: MAP tasks: 102400 done: 5000 task_ms { p95: ";
+  EXPECT_THAT(Sentence(maps + "3 } }"), StartsWith("The job has 102,400 maps of about 976 B"));
+  EXPECT_EQ(Sentence(maps + "300 } }"), "");
+}
+
 TEST(DebugCommand, ReadsOnlyTheFailedMapsFiles) {
   EXPECT_EQ(DebugCommand(Job(R"(spec { inputs { path: "/in" } output: "/out" overwrite: true }
                                 failure { pieces { path: "/in/b" } })")),
