@@ -133,7 +133,8 @@ class Translation {
   }
 
   absl::Status Ship() {
-    if (spec_.settings().params().contains("files")) return absl::OkStatus();
+    const auto& params = spec_.settings().params();
+    if (params.contains("files") || params.contains("archives")) return absl::OkStatus();
     for (const auto& [name, typed] : request_.side_files) {
       ASSIGN_OR_RETURN(const std::string source, QualifyPath(typed));
       RETURN_IF_ERROR(shipment_.Add(source, name));
@@ -164,12 +165,15 @@ class Translation {
     auto& params = *spec_.mutable_settings()->mutable_params();
     for (const char* role : {"mapper", "combiner", "reducer"}) {
       const std::string command = shipment_.Localize(Command(role));
-      params[role] = command;
+      if (!command.empty()) params[role] = command;
     }
-    params.insert({"properties", PrintAssignments(PropertiesForTasks(WithPaths()))});
-    params.insert({"environment", PrintAssignments(variables)});
-    params.insert({"files", PrintAssignments(shipment_.files())});
-    params.insert({"archives", PrintAssignments(shipment_.archives())});
+    const auto add = [&](const char* name, const Assignments& lines) {
+      if (!lines.empty()) params.insert({name, PrintAssignments(lines)});
+    };
+    add("properties", PropertiesForTasks(WithPaths()));
+    add("environment", variables);
+    add("files", shipment_.files());
+    add("archives", shipment_.archives());
     return absl::OkStatus();
   }
 

@@ -63,6 +63,14 @@ std::vector<std::string> KnownWords(const CLI::App& app) {
   return words;
 }
 
+// Those that `app` offers where a command is still to be named.
+std::vector<std::string> NextCommands(const CLI::App& app) {
+  if (!app.get_subcommands().empty()) return NextCommands(*app.get_subcommands().front());
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  return names;
+}
+
 absl::Status RefuseWord(const std::string& typed, const CLI::App& app) {
   const std::string word = typed.substr(0, typed.find('='));
   const auto distance = [&](const std::string& known) { return EditDistance(word, known); };
@@ -72,6 +80,9 @@ absl::Status RefuseWord(const std::string& typed, const CLI::App& app) {
   }
   if (word.starts_with('-'))
     return Invalid("{} is not an option; see {} --help", word, app.get_name());
+  if (const std::vector<std::string> commands = NextCommands(app); !commands.empty()) {
+    return Invalid("'{}' is not a command; name one of {}", typed, absl::StrJoin(commands, ", "));
+  }
   return Invalid("'{}' is not expected here; does it lack an option before it? See {} --help",
                  typed, app.get_name());
 }
@@ -168,12 +179,10 @@ absl::Status CommandLine::StoreCommandLine() {
   }
   if (rest_ != nullptr) *rest_ = app_->remaining();
   if (subcommands_.empty()) return absl::OkStatus();
-  std::vector<std::string> names;
   for (const auto& command : subcommands_) {
     if (command->chosen()) return command->StoreCommandLine();
-    names.push_back(command->app_->get_name());
   }
-  return Invalid("name a command: {}", absl::StrJoin(names, ", "));
+  return Invalid("name a command: {}", absl::StrJoin(NextCommands(*app_), ", "));
 }
 
 absl::Status CommandLine::StoreWeakerLayers() {

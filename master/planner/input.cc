@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 
@@ -136,11 +137,14 @@ class Lister {
 
 absl::StatusOr<uint32_t> TagOf(const pb::JobSpec::Input& input, const pb::JobInfo& info) {
   if (input.tag().empty() && info.input_tags().empty()) return 0;
-  for (int i = 0; i < info.input_tags_size(); ++i) {
-    if (info.input_tags(i).name() == input.tag()) return i;
+  if (info.input_tags().empty()) return Invalid("{} takes no tags on its inputs", info.name());
+  std::vector<std::string> tags;
+  for (const pb::JobInfo::Named& tag : info.input_tags()) {
+    if (tag.name() == input.tag()) return tags.size();
+    tags.push_back(tag.name());
   }
-  return Invalid("the input {} needs one of the tags that `mr-submit {} --describe` lists",
-                 input.path(), info.name());
+  return Invalid("{} needs each input tagged with one of {}, as in --input {}={}", info.name(),
+                 absl::StrJoin(tags, ", "), tags.front(), input.path());
 }
 
 absl::Status CheckNameAndSize(const InputFile& file, const pb::JobInfo& info) {

@@ -90,6 +90,7 @@ def test_list_and_describe(laptop):
         ("earliest-hire --input in --file departments=nowhere", "nowhere"),
         ("earliest-hire --input in --file departments=pipe", "pipe or a device"),
         ("earliest-hire --input in --file departments=huge", "may have 1"),
+        ("join --input in", "one of left, right, as in --input left=/"),
         ("count.py --input in", "streaming"),
         ("nowhere.cc --input in", "nowhere.cc"),
     ],
@@ -102,6 +103,11 @@ def test_a_mistake_is_refused_with_the_way_out(laptop, command, says):
     result = laptop.run("mr-submit", *command.split(), status=2)
     assert says in result.stderr
     assert bool(result.stdout) == ("--json" in command)
+
+
+@pytest.mark.parametrize(("command", "says"), [("stat", "jobs, status"), ("fs list", "ls, cat")])
+def test_an_unknown_command_is_refused_with_the_known_ones(laptop, command, says):
+    assert says in laptop.run("mr-ctl", *command.split(), status=2).stderr
 
 
 @pytest.mark.parametrize(("job", "status"), [("sort-numbers", 1), ("no-such-job", 2)])
