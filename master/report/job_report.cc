@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/counters.h"
 #include "master/report/symptoms.h"
 #include "master/report/task_report.h"
 #include "master/web/diagnosis.h"
@@ -68,14 +69,20 @@ pb::StageStatus ReportStage(const Job& job, pb::Stage which) {
   return status;
 }
 
+// Map output for each byte of input, up to 1, which is also the guess until a map has finished.
+double ShuffledShare(const pb::JobStatus& status) {
+  const double read = Counter(status, counters::kMapInputBytes);
+  return read == 0 ? 1 : std::min(1.0, Counter(status, counters::kMapOutputBytes) / read);
+}
+
 void AddProgress(const Job& job, pb::JobStatus& status) {
-  constexpr double kWeights[] = {0.02, 0.6, 0.4};  // By stage.
+  const double weights[] = {0.02, 0.6, 0.02 + 0.38 * ShuffledShare(status)};  // By stage.
   double done = 0;
   double all = 0;
   for (const pb::Stage stage : {pb::SAMPLE, pb::MAP, pb::REDUCE}) {
     if (job.stage(stage).tasks.empty()) continue;
-    done += kWeights[stage] * (*status.add_stages() = ReportStage(job, stage)).fraction();
-    all += kWeights[stage];
+    done += weights[stage] * (*status.add_stages() = ReportStage(job, stage)).fraction();
+    all += weights[stage];
   }
   if (job.attempts().empty()) return;
   status.set_started_at_ms(job.attempts().front().started_at);
@@ -110,10 +117,10 @@ pb::JobStatus ReportJob(const Scheduler& scheduler, const Job& job, Millis now) 
   status.set_now_ms(now);
   status.set_input_bytes(job.plan().input_bytes());
   status.set_input_files(job.plan().input_files());
+  status.mutable_counters()->insert(job.counters().begin(), job.counters().end());
   AddProgress(job, status);
 
   *status.mutable_spec() = job.spec();
-  status.mutable_counters()->insert(job.counters().begin(), job.counters().end());
   status.mutable_notes()->Add(job.notes().begin(), job.notes().end());
   if (status.state() == pb::JobStatus::FAILED) *status.mutable_failure() = ReportFailure(job);
   *status.mutable_symptoms() = ReportSymptoms(scheduler, job, now);

@@ -24,6 +24,17 @@ TEST_F(Reports, ShowProgressAndTaskTimes) {
   EXPECT_EQ(status.stages(0).task_ms().max(), 3000U);
 }
 
+TEST_F(Reports, ExpectLittleOfReducersThatAreSentLittle) {
+  Join("a");
+  Submit("j", 2, 1);
+  Pass(2000);
+  pb::TaskResult result;
+  (*result.mutable_counters())[counters::kMapInputBytes] = 1'000'000;
+  (*result.mutable_counters())[counters::kMapOutputBytes] = 10;
+  End("j m0 on a", result);
+  EXPECT_NEAR(Status("j").remaining_ms(), 2000, 200);
+}
+
 TEST_F(Reports, NameTheSkewedPartitionAndItsKey) {
   Join("a");
   Submit("j", 1, 3);
