@@ -226,9 +226,8 @@ def test_the_command_offered_for_debugging_runs_the_same_job(cluster):
     result = script(cluster, body, "-cmdenv A=1 -D b=2 -output out --json", status=1)
     job = json.loads(result.stdout)["id"]
     on_the_page = cluster.api(f"jobs/{job}/debug")["command"]
-    in_full = re.search(
-        "mr-submit streaming --debug.*", cluster.run("mr-ctl", "status", job).stdout
-    )[0]
+    status = cluster.run("mr-ctl", "status", job).stdout
+    (in_full,) = re.findall("mr-submit streaming --debug.*", status)
     for command, says in ((on_the_page, "saw (hidden) and 2"), (in_full, "saw 1 and 2")):
         again = run("bash", "-c", f"{PROGRAMS}/{command}", status=1, env=cluster.environment)
         assert says in again.stderr
