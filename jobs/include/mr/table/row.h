@@ -228,7 +228,7 @@ class Row {
     } else {
       // A number that ends the line needs no search for its end.
       if constexpr (kIsLast && NumberColumn<T>) {
-        if (ReadField(fields.at(), fields.left(), form, value)) [[likely]] {
+        if (fields.HasNext() && ReadField(fields.at(), fields.left(), form, value)) [[likely]] {
           fields.SkipAll();
           return true;
         }
