@@ -24,6 +24,12 @@ constexpr int64_t kNotableMs = 2000;
 
 bool Unfinished(const Job& job) { return job.state() <= Job::RUNNING; }
 
+// Null if the job has no such stage.
+const pb::StageStatus* FindStage(const Job& job, pb::Stage stage) {
+  const auto found = std::ranges::find(job.stages(), stage, &pb::StageStatus::stage);
+  return found == job.stages().end() ? nullptr : &*found;
+}
+
 std::string Milliseconds(uint64_t ms) { return FormatTimeSpan(absl::Milliseconds(ms)); }
 
 std::string TaskName(const pb::AttemptStatus& attempt) {
@@ -127,9 +133,8 @@ std::string Skewed(const Job& job) {
 
 std::string SlowWorker(const Job& job) {
   const pb::Symptoms::SlowWorker& worker = job.symptoms().slow_worker();
-  const auto maps = std::ranges::find(job.stages(), pb::MAP, &pb::StageStatus::stage);
-  if (worker.slowdown() < kOutlier || maps == job.stages().end() ||
-      maps->task_ms().max() < kNotableMs) {
+  const pb::StageStatus* const maps = FindStage(job, pb::MAP);
+  if (worker.slowdown() < kOutlier || maps == nullptr || maps->task_ms().max() < kNotableMs) {
     return "";
   }
   return fmt::format(
@@ -141,8 +146,8 @@ std::string SlowWorker(const Job& job) {
 std::string SlowAttempt(const Job& job) {
   if (!Unfinished(job) || !job.symptoms().has_oldest_attempt()) return "";
   const pb::AttemptStatus& attempt = job.symptoms().oldest_attempt();
-  const auto stage = std::ranges::find(job.stages(), attempt.stage(), &pb::StageStatus::stage);
-  if (stage == job.stages().end() || stage->done() == 0) return "";
+  const pb::StageStatus* const stage = FindStage(job, attempt.stage());
+  if (stage == nullptr || stage->done() == 0) return "";
   const auto usual_ms = static_cast<int64_t>(stage->task_ms().median());
   const int64_t age_ms = job.now_ms() - attempt.started_at_ms();
   if (age_ms < std::max(kNotableMs, kOutlier * usual_ms)) return "";
@@ -164,8 +169,8 @@ std::string Spilling(const Job& job) {
 std::string TinyMaps(const Job& job) {
   constexpr uint64_t kManyMaps = 2000;
   constexpr uint64_t kTinyMs = 10;
-  const auto maps = std::ranges::find(job.stages(), pb::MAP, &pb::StageStatus::stage);
-  if (maps == job.stages().end() || maps->done() < kManyMaps || maps->task_ms().p95() > kTinyMs) {
+  const pb::StageStatus* const maps = FindStage(job, pb::MAP);
+  if (maps == nullptr || maps->done() < kManyMaps || maps->task_ms().p95() > kTinyMs) {
     return "";
   }
   return fmt::format(
