@@ -127,8 +127,8 @@ def run_once(contender: Contender, watched: bool) -> None:
 
 
 def rounded(mean: bytes) -> str:
-    """To seven digits. The factor keeps means off the ties, where a last bit would decide."""
-    return f"{float(mean) * math.pi:.7g}"
+    """To nine digits. The factor keeps means off the ties, where a last bit would decide."""
+    return f"{float(mean) * math.pi:.9g}"
 
 
 def output_digest(job: str) -> str:

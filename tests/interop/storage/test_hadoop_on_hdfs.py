@@ -23,8 +23,8 @@ def test_a_streaming_script_runs_unchanged(store, user):
     )
     assert hadoop(f"fs -cat /user/ann/{name}/out/part-*") == "A\t\nB\t\n"
 
-    hadoop(f"fs -rm -skipTrash {name}/out/_SUCCESS")
+    assert hadoop(f"fs -rm -skipTrash {name}/m.sh").startswith("Deleted")
     hadoop(f"fs -rm -r {name}")  # Only the NameNode has fs.trash.interval.
     assert (user.folder / name / "in").exists()
     trash = f"{store.root}/user/ann/.Trash/Current/user/ann/{name}/out"
-    assert user.download(store, trash) == {"part-00000": b"A\t\nB\t\n"}
+    assert user.download(store, trash) == {"_SUCCESS": b"", "part-00000": b"A\t\nB\t\n"}
